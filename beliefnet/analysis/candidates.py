@@ -1,0 +1,82 @@
+"""Which nodes could be observed, and at what cost."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any, NamedTuple
+
+from beliefnet.analysis.diagram import Diagram
+from beliefnet.analysis.situation import Situation
+from beliefnet.inference.factors import Scope
+from beliefnet.model.errors import NetworkError, QuestionError
+from beliefnet.model.network import Network
+from beliefnet.model.nodes import Chance
+from beliefnet.model.odds import read_number
+
+Costs = Mapping[str, float]
+
+
+class Candidates(NamedTuple):
+    variables: Scope
+    costs: Mapping[int, float]
+    left_out: Mapping[str, str]  # each with the reason
+
+
+def find_candidates(
+    situation: Situation,
+    names: Iterable[Any] | None,
+    costs: Costs | None,
+    *,
+    diagram: Diagram | None = None,
+    before: int | None = None,
+    skipped: Collection[int] = (),
+) -> Candidates:
+    """Check the named candidates, or else take every chance node that is unknown and could be seen in time."""
+    network = situation.network
+    prices = network.derived(_own_costs)
+    if costs:
+        prices = prices | {_chance(network, name): _price(name, cost) for name, cost in costs.items()}
+    if diagram and before is not None:
+        decision = network.nodes[before].name
+        late = dict.fromkeys(diagram.unseeable(before), f"it comes about only after the decision {decision}")
+        known = dict.fromkeys(diagram.knowledge[before], f"{decision} observes it anyway")
+    else:
+        late = {
+            v: f"it depends on the decision {network.nodes[d].name}" for v, d in situation.undecided.items()
+        }
+        known = {}
+
+    if names is not None:
+        variables = tuple(
+            dict.fromkeys(_chance(network, name) for name in ([names] if isinstance(names, str) else names))
+        )
+        for variable in filter(late.__contains__, variables):
+            raise QuestionError(f"{network.nodes[variable].name} cannot be observed first: {late[variable]}.")
+        return Candidates(variables, prices, {})
+    reasons = late | known
+    unwanted = {f.variable for f in situation.findings if f.state is not None}.union(skipped)
+    left_out = {
+        network.nodes[v].name: reasons[v] for v in sorted(reasons) if v in prices and v not in unwanted
+    }
+    unwanted.update(reasons)
+    return Candidates(tuple([variable for variable in prices if variable not in unwanted]), prices, left_out)
+
+
+def _own_costs(network: Network) -> dict[int, float]:
+    return {variable: node.cost for variable, node in enumerate(network.nodes) if isinstance(node, Chance)}
+
+
+def _chance(network: Network, name: Any) -> int:
+    node = network[name]
+    if not isinstance(node, Chance):
+        raise QuestionError(
+            f"{node.name} is a {type(node).__name__.lower()} node; only a chance node can be observed."
+        )
+    return network.index[name]
+
+
+def _price(name: Any, typed: Any) -> float:
+    try:
+        if (cost := read_number(typed)) >= 0:
+            return cost
+    except NetworkError:
+        pass
+    raise QuestionError(f"The cost of {name} must be a number of at least zero, not {typed!r}.")

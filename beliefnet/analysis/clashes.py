@@ -1,0 +1,63 @@
+"""Naming a smallest set of findings that cannot all be true."""
+
+import dataclasses
+import functools
+import math
+from collections import deque
+from collections.abc import Callable
+
+import numpy as np
+
+from beliefnet.inference.engine import Engine, Findings
+from beliefnet.model.errors import ImpossibleEvidenceError, PrecisionError, TooLargeError
+from beliefnet.model.names import listing
+
+Subset = tuple[int, ...]
+
+MOST_SEARCHES = 40  # past this, the clash is one from which no finding can be dropped, if not the smallest
+
+
+def impossible_evidence(engine: Engine, findings: Findings, done: Findings) -> ImpossibleEvidenceError:
+    supports = [dataclasses.replace(finding, weights=np.sign(finding.weights)) for finding in findings]
+
+    @functools.cache
+    def clashes(subset: Subset) -> bool:
+        try:
+            return engine.log_probability([supports[i] for i in subset]) == -math.inf
+        except (PrecisionError, TooLargeError):  # not shown to clash, so nothing is dropped on its account
+            return False
+
+    clash = [findings[i] for i in sorted(_smallest(tuple(range(len(findings))), clashes))]
+    verdict = {1: "can never be true", 2: "cannot both be true"}.get(len(clash), "cannot all be true")
+    after = f" after {listing(f'do({finding})' for finding in done)}" if done else ""
+    advice = "Withdraw it" if len(clash) == 1 else "Withdraw one"
+    return ImpossibleEvidenceError(
+        f"The evidence is impossible: {listing(clash)} {verdict} in this network{after}. {advice}, or check "
+        "the zeros in the tables.",
+        [finding.node for finding in clash],
+    )
+
+
+def _smallest(everything: Subset, clashes: Callable[[Subset], bool]) -> Subset:
+    """Any other clash lacks some member of the one found, so look again without each member in turn."""
+    best, pending, searches = everything, deque([everything]), 0
+    while pending and len(best) > 1 and searches < MOST_SEARCHES:
+        within = pending.popleft()
+        if searches and not clashes(within):
+            continue
+        searches += 1
+        found = _irreducible((), within, clashes)
+        best = min(best, found, key=len)
+        pending.extend(tuple(i for i in within if i != member) for member in found)
+    return best
+
+
+def _irreducible(base: Subset, candidates: Subset, clashes: Callable[[Subset], bool]) -> Subset:
+    """Return the candidates that the base needs in order to clash (Junker's QuickXplain)."""
+    if base and clashes(tuple(sorted(base))):
+        return ()
+    if len(candidates) == 1:
+        return candidates
+    first, second = candidates[: len(candidates) // 2], candidates[len(candidates) // 2 :]
+    from_second = _irreducible(base + first, second, clashes)
+    return _irreducible(base + from_second, first, clashes) + from_second

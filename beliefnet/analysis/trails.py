@@ -1,0 +1,156 @@
+"""Along which trails a finding can bear on a node, and which findings block or open them (d-separation).
+
+A trail passes through a node unless it is known, except at a common effect, where both arcs point in:
+that is closed until the effect, or something below it, has a finding. Uncertain findings open common
+effects but block nothing. The searches are Shachter's Bayes ball, breadth first so that trails are short.
+"""
+
+from collections import deque
+from collections.abc import Collection, Iterator, Mapping
+from typing import NamedTuple
+
+from beliefnet.inference.engine import Findings
+from beliefnet.model.network import Network, reachable
+
+Trail = tuple[int, ...]
+Visit = tuple[int, bool]  # a node, and whether it was entered from a parent
+Visits = dict[Visit, Visit | None]  # each with the visit before it
+
+
+class CommonEffect(NamedTuple):
+    effect: int
+    rival: int  # its parent on the finding's side
+    trail: Trail
+
+
+Arcs = tuple[list[Trail], list[Trail]]  # each node's parents, and its children
+
+
+def _arcs(network: Network, informed: Mapping[int, Collection[int]] | None = None) -> Arcs:
+    """Arcs into a decision only say what it may know. They count for those that are `informed` by a policy."""
+    parents = list(network.parents)
+    for decision in network.decisions:
+        parents[decision] = tuple((informed or {}).get(decision, ()))
+    children: list[list[int]] = [[] for _ in parents]
+    for child, own in enumerate(parents):
+        for parent in own:
+            children[parent].append(child)
+    return parents, list(map(tuple, children))
+
+
+def consequences(network: Network, decision: int) -> set[int]:
+    """Return the decision and every node whose chances it changes."""
+    return reachable([decision], network.derived(_arcs)[1])
+
+
+class Trails:
+    """The trails of a network under some findings.
+
+    The nodes in `known` will be observed too, and those in `maybe` might be. A decision counts as settled,
+    unless it is `informed`: it then follows a policy that depends on the nodes given for it.
+    """
+
+    def __init__(
+        self,
+        network: Network,
+        findings: Findings,
+        *,
+        known: Collection[int] = (),
+        maybe: Collection[int] = (),
+        informed: Mapping[int, Collection[int]] | None = None,
+    ) -> None:
+        self._parents, self.children = _arcs(network, informed) if informed else network.derived(_arcs)
+        self._findings = [finding.variable for finding in findings]
+        self._settled = frozenset(network.decisions).difference(informed or ())
+        self.known = {finding.variable for finding in findings if finding.state is not None}.union(
+            known, self._settled
+        )
+        self._opened = reachable([*self._findings, *known, *maybe], self._parents)
+
+    def _search(self, starts: Collection[int], known: Collection[int], goal: int | None = None) -> Visits:
+        visits: Visits = {(start, False): None for start in starts}
+        pending = deque(visits)
+        while pending:
+            visit = node, from_parent = pending.popleft()
+            if node == goal:
+                continue
+            passes = node not in known
+            onward = [(child, True) for child in self.children[node]] if passes else []
+            if node in self._opened if from_parent else passes:
+                onward += [(parent, False) for parent in self._parents[node]]
+            for step in onward:
+                if step not in visits and step[0] not in starts:
+                    visits[step] = visit
+                    pending.append(step)
+        return visits
+
+    def connected(self, starts: Collection[int]) -> set[int]:
+        """Return the nodes that some open trail joins to one of these."""
+        return {node for node, _ in self._search(starts, self.known)}
+
+    def connectable(self, starts: Collection[int]) -> set[int]:
+        """Return the nodes that would be connected, were the right findings withdrawn."""
+        return {node for node, _ in self._search(starts, self._settled)}
+
+    def open_trail(self, start: int, end: int) -> Trail | None:
+        return _shortest(self._search([start], self.known, end), end)
+
+    def blocked_trail(self, starts: Collection[int], end: int) -> tuple[Trail | None, list[int]]:
+        """For unconnected nodes, return a trail that findings block, and findings that block all such."""
+        first, blockers = None, list[int]()
+        while trail := _shortest(self._search(starts, self._settled.union(blockers), end), end):
+            first = first or trail
+            effects = set(self._common_effects_on(trail))
+            blockers.append(next(n for n in reversed(trail[:-1]) if n in self.known and n not in effects))
+        return first, blockers
+
+    def _common_effects_on(self, trail: Trail) -> Iterator[int]:
+        for before, node, after in zip(trail, trail[1:], trail[2:], strict=False):
+            if before in self._parents[node] and after in self._parents[node]:
+                yield node
+
+    def common_effects(self, start: int, end: int) -> list[CommonEffect]:
+        """Return the opened common effects through which a trail joins the two nodes, nearest first."""
+        from_start = self._search([start], self.known, end)
+        from_end = self._search([end], self.known, start)
+        found = []
+        for effect in self._opened - {start, end}:
+            if (
+                len(self._parents[effect]) < 2
+                or (effect, True) not in from_start
+                or (effect, True) not in from_end
+            ):
+                continue
+            trails = (
+                near + (effect,) + far[::-1]
+                for near in self._approaches(from_start, effect)
+                for far in self._approaches(from_end, effect)
+                if set(near).isdisjoint(far)
+            )
+            if trail := min(trails, key=len, default=None):
+                found.append(CommonEffect(effect, trail[trail.index(effect) + 1], trail))
+        return sorted(found, key=lambda common: (len(common.trail), common.effect))
+
+    def _approaches(self, visits: Visits, effect: int) -> Iterator[Trail]:
+        for parent in self._parents[effect]:
+            if parent not in self.known and (trail := _shortest(visits, parent)) and effect not in trail:
+                yield trail
+
+    def openers(self, effects: Collection[int]) -> list[int]:
+        """Return the findings that open these common effects: on them, or the first known nodes below."""
+        unblocked = [() if node in self.known else children for node, children in enumerate(self.children)]
+        below = reachable(effects, unblocked)
+        return [variable for variable in self._findings if variable in below]
+
+
+def _shortest(visits: Visits, end: int) -> Trail | None:
+    trails = []
+    for from_parent in (True, False):
+        visit: Visit | None = (end, from_parent)
+        trail = []
+        while visit in visits:
+            trail.append(visit[0])
+            visit = visits[visit]
+        if trail:
+            trails.append(tuple(reversed(trail)))
+    return min(trails, key=len, default=None)

@@ -1,0 +1,238 @@
+"""Value of information: what each observation would be worth, for all candidates at once (Howard 1966)."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+from beliefnet.analysis.appraisal import Appraiser
+from beliefnet.analysis.candidates import Costs, find_candidates
+from beliefnet.analysis.diagram import Knowledge, Memory
+from beliefnet.analysis.information import bits_about
+from beliefnet.analysis.risk import Risk
+from beliefnet.analysis.situation import Situation
+from beliefnet.analysis.trails import Trails
+from beliefnet.model.convert import NetworkLike
+from beliefnet.model.display import Result, as_sentence
+from beliefnet.model.errors import QuestionError, TooLargeError, UnknownNameError
+from beliefnet.model.findings import Evidence
+
+Reason = Literal["known", "independent", "screened_off", "never_decisive", "uninformative"]
+
+
+class _Relevance:
+    """Why a node is worth nothing. The graph is searched only if someone asks."""
+
+    def __init__(
+        self, situation: Situation, subjects: Collection[int], knowledge: Knowledge, before: int | None
+    ) -> None:
+        self.situation, self.subjects, self.knowledge, self.before = situation, subjects, knowledge, before
+
+    @cached_property
+    def trails(self) -> Trails:
+        known = () if self.before is None else self.knowledge[self.before]
+        later = set().union(*self.knowledge.values())
+        return Trails(self.situation.network, self.situation.findings, known=known, maybe=later)
+
+    @cached_property
+    def connected(self) -> set[int]:
+        return self.trails.connected(self.subjects)
+
+    @cached_property
+    def connectable(self) -> set[int]:
+        return self.trails.connectable(self.subjects)
+
+    def reason(self, name: str, otherwise: Reason) -> Reason:
+        variable = self.situation.network.index[name]
+        if variable in self.trails.known:
+            return "known"
+        if variable in self.connected:
+            return otherwise
+        return "screened_off" if variable in self.connectable else "independent"
+
+    def blockers(self, name: str) -> tuple[str, ...]:
+        index = self.situation.network.index
+        return tuple(
+            index.names[blocker] for blocker in self.trails.blocked_trail(self.subjects, index[name])[1]
+        )
+
+
+@dataclass(slots=True)
+class Candidate:
+    """One node that could be observed. `value` and `net` are None if the network has no utilities."""
+
+    name: str
+    cost: float
+    bits: float | None  # about the target, if there is one
+    _relevance: _Relevance = field(repr=False, compare=False)
+    value: float | None = None
+    change_probability: float | None = None  # that the choice changes once the node is seen
+    changed_by: Mapping[str, str] | None = None  # each result that can change it, with the new option
+
+    @property
+    def net(self) -> float | None:
+        return None if self.value is None else self.value - self.cost
+
+    @property
+    def reason(self) -> Reason | None:
+        """Why the value is zero, or None if it is not."""
+        if self.value is None:
+            return None if self.bits else self._relevance.reason(self.name, "uninformative")
+        return None if self.value else self._relevance.reason(self.name, "never_decisive")
+
+    @property
+    def blocked_by(self) -> tuple[str, ...]:
+        """The known nodes that screen it off, if any do."""
+        return self._relevance.blockers(self.name) if self.reason == "screened_off" else ()
+
+    @property
+    def sentence(self) -> str:
+        return as_sentence(self)
+
+
+class Ranking(Result, Mapping[str, Candidate]):
+    """Candidates by name, best first: by net value, or with no utilities by bits.
+
+    `expected_utility` is that of deciding now (with a risk attitude, its certain equivalent). `entropy` is
+    the target's, in bits. `left_out` gives the reason for each node that cannot be a candidate.
+    """
+
+    def __init__(
+        self,
+        situation: Situation,
+        candidates: Iterable[Candidate],
+        left_out: Mapping[str, str],
+        target: str | None,
+        entropy: float | None,
+        appraiser: Appraiser | None,
+    ) -> None:
+        self._situation, self._appraiser = situation, appraiser
+        self._candidates = {candidate.name: candidate for candidate in candidates}
+        self.left_out, self.target, self.entropy = left_out, target, entropy
+        self.decision = situation.network.nodes[appraiser.before].name if appraiser else None
+        self.expected_utility = appraiser.worth_now if appraiser else None
+        self.optimal = appraiser.optimal if appraiser else True
+
+    @property
+    def given(self) -> list[str]:
+        return self._situation.premises
+
+    @cached_property
+    def ceiling(self) -> float | None:
+        """The value of perfect information, which no candidate can pass. None if it is too large to compute."""
+        try:
+            return self._appraiser.ceiling() if self._appraiser else self.entropy
+        except TooLargeError:
+            return None
+
+    @property
+    def choice(self) -> str | None:
+        """The best option without more information, unless that depends on what the decision observes."""
+        if not self._appraiser:
+            return None
+        options = set(self._appraiser.base.policies[self._appraiser.before].options.ravel().tolist())
+        return (
+            self._situation.network.nodes[self._appraiser.before].states[options.pop()]
+            if len(options) == 1
+            else None
+        )
+
+    @property
+    def best(self) -> Candidate | None:
+        """The candidate to observe next, or None if none is worth its cost."""
+        first = next(iter(self._candidates.values()), None)
+        return first if first and ((first.bits if first.net is None else first.net) or 0) > 0 else None
+
+    def __getitem__(self, name: Any) -> Candidate:
+        if name not in self._candidates:
+            name = self._situation.network.index.match(name)
+            if name not in self._candidates:
+                reason = self.left_out.get(name, "it is observed, the target, or was not asked for")
+                raise UnknownNameError(f"{name} is not a candidate: {reason}.")
+        return self._candidates[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._candidates)
+
+    def __len__(self) -> int:
+        return len(self._candidates)
+
+    def _rows(self) -> list[dict[str, Any]]:
+        keys = ["name", "value", "cost", "net", "bits", "change_probability", "changed_by", "reason", "blocked_by", "sentence"]
+        return [{key: getattr(candidate, key) for key in keys} for candidate in self._candidates.values()]
+
+    def _data(self) -> Mapping[str, Any]:
+        keys = ["given", "decision", "choice", "expected_utility", "ceiling", "target", "entropy", "optimal", "left_out"]
+        return {**{key: getattr(self, key) for key in keys}, "candidates": self._rows()}
+
+
+def value_of_information(
+    network: NetworkLike,
+    evidence: Evidence | None = None,
+    *,
+    target: str | None = None,
+    candidates: Iterable[str] | None = None,
+    costs: Costs | None = None,
+    before: str | None = None,
+    memory: Memory = "perfect",
+    risk: Risk | None = None,
+    do: Evidence | None = None,
+    engine: str = "compiled",
+) -> Ranking:
+    """Rank what could be observed next, before the first open decision or the one named in `before`.
+
+    Value is the expected utility of deciding after seeing a node, less that of deciding without. With a
+    `target`, each candidate also gets its mutual information with it, which ranks them if there is nothing
+    to decide. `costs` override the nodes' own. Raises QuestionError for a candidate that is a consequence
+    of the decision.
+
+    >>> import beliefnet as bn
+    >>> seismic = bn.value_of_information(bn.load("oil_wildcatter"))["Seismic"]
+    >>> round(seismic.value, 9), round(seismic.net, 9), seismic.changed_by
+    (12.5, 2.5, {'diffuse': 'no'})
+    """
+    with Situation(network, evidence, engine, do) as situation:
+        network = situation.network
+        names = network.index.names
+        subject = None if target is None else situation.variable(target)
+        subjects = [] if subject is None else [subject]
+        deciding = bool(network.utilities and situation.undecided) or before is not None
+        if subject is None and not (deciding or network.decisions):
+            raise QuestionError(
+                "With no decision and utility to serve, name a target: the node that you want to know."
+            )
+        appraiser = Appraiser(situation, before, memory, risk) if deciding or subject is None else None
+        if appraiser:
+            found = find_candidates(
+                situation, candidates, costs, diagram=appraiser.diagram, before=appraiser.before
+            )
+        else:
+            found = find_candidates(situation, candidates, costs, skipped=subjects)
+
+        bits, entropy = (
+            ([None] * len(names), None)
+            if subject is None
+            else bits_about(situation, subject, found.variables)
+        )
+        if appraiser:
+            relevance = _Relevance(
+                situation, appraiser.affected, appraiser.diagram.knowledge, appraiser.before
+            )
+            appraisals = appraiser.each(found.variables)
+            ranked = [
+                Candidate(names[v], found.costs[v], bits[v], relevance, *appraisals[v])
+                for v in found.variables
+            ]
+            ranked.sort(key=_by_net)
+        else:
+            relevance = _Relevance(situation, subjects, {}, None)
+            order = sorted(found.variables, key=bits.__getitem__, reverse=True)
+            ranked = [Candidate(names[v], found.costs[v], bits[v], relevance) for v in order]
+    return Ranking(
+        situation, ranked, found.left_out, None if subject is None else names[subject], entropy, appraiser
+    )
+
+
+def _by_net(candidate: Candidate) -> tuple[float, ...]:
+    """Round, so that the order of equals does not hang on the last digit."""
+    return tuple(-float(f"{figure or 0:.10g}") for figure in (candidate.net, candidate.value, candidate.bits))

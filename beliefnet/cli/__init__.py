@@ -1,0 +1,36 @@
+"""The command line: arguments in, one library call, one rendering out."""
+
+import io
+import sys
+import warnings
+
+import typer
+
+from beliefnet.cli import deciding, networks, reasoning, serving
+from beliefnet.model.errors import BeliefNetError
+from beliefnet.present.document import printable
+
+app = typer.Typer(
+    help="Exact reasoning with Bayesian networks: beliefs, explanations and value of information.",
+    epilog="\b\nStart with:\n  beliefnet examples\n  beliefnet explain sprinkler Sprinkler=yes -e WetGrass=yes -e Rain=yes\n"
+    "  beliefnet voi oil_wildcatter",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for module in (reasoning, deciding, networks, serving):
+    app.add_typer(module.verbs)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # bars and arrows do not fit every system's default
+        sys.stdout.reconfigure(encoding="utf-8")
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: typer.echo(printable(f"Note: {message}"), err=True)
+        try:
+            app(arguments, prog_name="beliefnet")
+        except BeliefNetError as error:
+            typer.echo(printable(f"Error: {error}"), err=True)
+            sys.exit(1)

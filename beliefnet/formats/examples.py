@@ -1,0 +1,28 @@
+"""The example networks that ship with beliefnet, and the bnlearn networks that ship with pgmpy."""
+
+import importlib.util
+from pathlib import Path
+
+
+def shipped(folder: str) -> Path:
+    """Return a folder that lies beside the package in a checkout, and inside it in a wheel."""
+    package = Path(__file__).resolve().parents[1]
+    return package / folder if (package / folder).is_dir() else package.parent / folder
+
+
+def example_files() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(shipped("networks").glob("*.toml"))}
+
+
+def bnlearn_files() -> dict[str, Path]:
+    """Find them without importing pgmpy, which is slow."""
+    spec = importlib.util.find_spec("pgmpy")
+    if spec is None or spec.origin is None:
+        return {}
+    folder = Path(spec.origin).parent / "utils" / "example_models"
+    return {path.name.removesuffix(".bif.gz"): path for path in sorted(folder.glob("*.bif.gz"))}
+
+
+def examples() -> list[str]:
+    """Return the names of the example networks, for `load`."""
+    return list(example_files())

@@ -1,0 +1,180 @@
+"""beliefnet's own file format, made to be typed by hand. docs/file-format.md describes it."""
+
+import dataclasses
+import json
+import re
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from beliefnet.model.convert import KINDS
+from beliefnet.model.errors import BeliefNetError, FileError
+from beliefnet.model.findings import Likelihood, RuledOut, SetBelief
+from beliefnet.model.names import Names
+from beliefnet.model.network import Network
+from beliefnet.model.nodes import Chance, Node
+from beliefnet.model.rules import RULES, Rule
+from beliefnet.model.tables import rows_of
+
+FORMAT = 1
+EVIDENCE_KINDS: dict[str, type] = {"ruled_out": RuledOut, "likelihood": Likelihood, "belief": SetBelief}
+
+
+def read(text: str) -> Network:
+    try:
+        parsed = tomllib.loads(text)
+    except ValueError as error:
+        raise FileError(_explain_syntax(str(error), text)) from None
+    version = parsed.get("format", FORMAT)
+    if isinstance(version, int) and version > FORMAT:  # before its keys, which may be unknown here
+        raise FileError(f"it is in format {version}, which needs a newer beliefnet.")
+    keys = Names(["format", "title", "note", *KINDS, "scenario"], "a key of a network file")
+    document: dict[str, Any] = {}
+    for typed, value in parsed.items():  # [chance.A] and [Chance.B] are one section
+        key = keys.match(typed)
+        if key in document:
+            value = _merged(document[key], value, key)
+        document[key] = value
+    if str(document.get("format", FORMAT)) != str(FORMAT):
+        raise FileError(f"format must be {FORMAT}, not {document['format']!r}.")
+    nodes = [
+        _read_node(kind, name, entries)
+        for kind in document
+        if kind in KINDS
+        for name, entries in _section(document[kind], kind).items()
+    ]
+    scenarios = {
+        name: {node: _read_evidence(given) for node, given in _section(evidence, f"scenario.{name}").items()}
+        for name, evidence in _section(document.get("scenario", {}), "scenario").items()
+    }
+    return Network(nodes, title=document.get("title", ""), note=document.get("note", ""), scenarios=scenarios)
+
+
+def _explain_syntax(complaint: str, text: str) -> str:
+    if not (place := re.search(r"at line (\d+)", complaint)):
+        return f"{complaint}."
+    line = text.split("\n")[int(place[1]) - 1].strip()
+    hint = ""
+    if re.search("[“”‘’]", line):  # noqa: RUF001
+        hint = ' Use straight quotes, as in "yes".'
+    elif "overwrite" in complaint or "twice" in complaint:
+        hint = " It is given twice."
+    elif not line.startswith("["):
+        hint = ' Names, and numbers such as "20%", "1/5", "1:4" or "0,2", go in quotes.'
+    return f"{complaint}: `{line[:80]}`.{hint}"
+
+
+def _section(value: Any, where: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise FileError(f"{where} must be a section, headed like [chance.Rain], not {value!r}.")
+    return value
+
+
+def _merged(first: Any, second: Any, key: str) -> dict[str, Any]:
+    if not isinstance(first, dict) or first.keys() & _section(second, key).keys():
+        raise FileError(f"'{key}' or a name in it is given twice, in different letter case.")
+    return {**first, **second}
+
+
+def _fields(kind: type) -> list[str]:
+    return [field.name for field in dataclasses.fields(kind) if field.name != "name"]
+
+
+def _read_node(kind: str, name: str, entries: Any) -> Node:
+    entries = _section(entries, f"{kind}.{name}")
+    try:
+        keys, rule = _fields(KINDS[kind]), None
+        if kind == "chance":
+            keys.append("rule")
+            for typed in (value for key, value in entries.items() if key.lower() == "rule"):
+                keyword = re.sub("[ _]", "-", str(typed).strip())
+                rule = RULES[Names([rule.keyword for rule in RULES], "a rule")[keyword]]
+                keys = [key for key in keys if key != "table"] + _fields(rule)
+        fields = Names(keys, f"a key of this {kind} node").respell(entries)
+        if rule:
+            del fields["rule"]
+            fields["table"] = _read_rule(rule, fields)
+        for key in ("parents", "observes"):
+            if isinstance(fields.get(key), str):
+                fields[key] = [fields[key]]
+        for key in ("states", "options"):
+            if isinstance(fields.get(key), list):
+                fields[key] = [
+                    str(state).lower() if isinstance(state, bool) else state for state in fields[key]
+                ]
+        if fields.get("parents") and isinstance(fields.get("table"), list):
+            raise FileError("name each row by its parent states, as in `table.yes = 0.8`, not by position.")
+    except BeliefNetError as error:
+        raise FileError(f"{name}: {error}") from None
+    return KINDS[kind](name, **fields)
+
+
+def _read_rule(rule: type[Rule], fields: dict[str, Any]) -> Rule:
+    for field in dataclasses.fields(rule):  # type: ignore[arg-type]
+        if field.default is dataclasses.MISSING and field.name not in fields:
+            raise FileError(f"the {rule.keyword} rule needs `{field.name}`.")
+    return rule(**{key: fields.pop(key) for key in _fields(rule) if key in fields})
+
+
+def _read_evidence(given: Any) -> Any:
+    if not isinstance(given, dict) or len(given) != 1:
+        return given
+    ((kind, value),) = Names(list(EVIDENCE_KINDS), "a kind of evidence").respell(given).items()
+    return EVIDENCE_KINDS[kind](value)
+
+
+def write(network: Network) -> str:
+    heading = {"format": FORMAT, "title": network.title or None, "note": network.note or None}
+    lines = list(_assignments(heading))
+    for node in network.nodes:
+        lines += [
+            "",
+            f"[{type(node).__name__.lower()}.{_key(node.name)}]",
+            *_assignments(_entries(network, node)),
+        ]
+    for name, evidence in network.scenarios.items():
+        entries = {node: _evidence_entry(given) for node, given in evidence.items()}
+        lines += ["", f"[scenario.{_key(name)}]", *_assignments(entries)]
+    return "\n".join(lines) + "\n"
+
+
+def _entries(network: Network, node: Node) -> dict[str, Any]:
+    parent_states = [network[parent].states for parent in node.parents]
+    entries: dict[Any, Any] = {}
+    for field in dataclasses.fields(node)[1:]:
+        value = getattr(node, field.name)
+        if isinstance(value, Rule):
+            entries.update(rule=value.keyword, **vars(value))
+        elif isinstance(value, np.ndarray):
+            entries.update(((field.name, *states), row) for states, row in rows_of(value, parent_states))
+        elif value != field.default or (field.name == "options" and not isinstance(node, Chance)):
+            entries[field.name] = value
+    return entries
+
+
+def _evidence_entry(given: Any) -> Any:
+    for key, kind in EVIDENCE_KINDS.items():
+        if isinstance(given, kind):
+            return {key: next(iter(vars(given).values()))}
+    return given
+
+
+def _assignments(entries: Mapping[Any, Any], above: tuple[str, ...] = ()) -> Iterator[str]:
+    """Write one dotted key to a line, so that each row reads as it would be typed."""
+    for key, value in entries.items():
+        path = above + (key if isinstance(key, tuple) else (key,))
+        if isinstance(value, Mapping) and value:
+            yield from _assignments(value, path)
+        elif value is not None:
+            yield f"{'.'.join(map(_key, path))} = {_value(value)}"
+
+
+def _key(name: str) -> str:
+    return name if re.fullmatch("[A-Za-z0-9_-]+", name) else _value(name)
+
+
+def _value(value: Sequence[Any] | Mapping[str, Any] | float) -> str:
+    # JSON's strings, numbers and lists are TOML's too, except that TOML also escapes DEL.
+    return json.dumps(value, ensure_ascii=False, default=dict).replace("\x7f", "\\u007f")

@@ -1,0 +1,92 @@
+"""The part of a network that one question needs, cut down to the states that are still possible."""
+
+from collections.abc import Iterable
+from operator import attrgetter
+
+import numpy as np
+
+from beliefnet.inference.engine import Findings, ZeroProbabilityError
+from beliefnet.inference.factors import Factors, Scope
+from beliefnet.model.tables import Array
+
+CASE = -1  # stands in scopes for the axis along which a batch's cases lie
+NOMINAL_CASES = 256  # the length of that axis for planning
+
+
+class Problem:
+    """Tables over variables, where each variable keeps a window of its states.
+
+    `weighted` variables take a vector of weights at each run, and `targets` are those whose marginals are
+    wanted. `kept` variables are never summed out. `observed` findings are cut into the tables for good. A
+    variable with one state left appears in no scope, unless it is kept.
+    """
+
+    def __init__(
+        self,
+        factors: Factors,
+        *,
+        targets: Scope = (),
+        weighted: Iterable[int] = (),
+        kept: Scope = (),
+        observed: Findings = (),
+        narrow: bool = False,
+    ) -> None:
+        self.factors = factors
+        self.kept = kept
+        self.targets = [target for target in targets if target not in kept]
+        wanted = dict.fromkeys([*self.targets, *weighted])
+        self.variables = factors.ancestors(
+            [*wanted, *(v for v in kept if v != CASE), *map(attrgetter("variable"), observed)]
+        )
+        self.windows = {variable: slice(0, factors.sizes[variable]) for variable in self.variables}
+        for finding in observed:
+            assert finding.state is not None
+            self.windows[finding.variable] = slice(finding.state, finding.state + 1)
+        if narrow:
+            self._narrow()
+        self.sizes = {variable: window.stop - window.start for variable, window in self.windows.items()}
+        self.sizes[CASE] = NOMINAL_CASES
+        self.weighted = list(wanted)
+
+        free = {variable for variable, size in self.sizes.items() if size > 1}.union(kept)
+        cut = {v: window if v in free else window.start for v, window in self.windows.items()}
+        self.tables: list[Array] = []
+        self.scopes: list[Scope] = []
+        for variable in self.variables:
+            scope = factors.scope(variable)
+            self.tables.append(factors.tables[variable][(*map(cut.__getitem__, scope), ...)])
+            self.scopes.append(tuple(filter(free.__contains__, scope)))
+        # The weights follow the tables, as further leaves of the contraction.
+        batch = (CASE,) if CASE in kept else ()
+        self.weight_leaves: dict[int, int] = {}
+        given_weights = set(weighted)
+        for variable in wanted:
+            if variable in free or variable in given_weights:
+                self.weight_leaves[variable] = len(self.scopes)
+                own = (variable,) if variable in free else ()
+                self.scopes.append(own + batch if variable in given_weights else own)
+        self.cut = cut
+
+    def _narrow(self) -> None:
+        """Shrink each window to the states that every table allows, until nothing changes."""
+        factors, windows = self.factors, self.windows
+        holders: dict[int, list[int]] = {variable: [] for variable in self.variables}
+        pending = dict.fromkeys(
+            v for v in reversed(factors.order) if v in windows and not factors.tables[v].all()
+        )
+        for owner in pending:
+            for variable in factors.scope(owner):
+                holders[variable].append(owner)
+        while pending:
+            owner, _ = pending.popitem()
+            scope = factors.scope(owner)
+            allowed = factors.tables[owner][tuple(map(windows.__getitem__, scope))] > 0
+            for variable in scope:
+                (states,) = allowed.reshape(len(allowed), -1).any(axis=1).nonzero()
+                if not len(states):
+                    raise ZeroProbabilityError
+                if states[-1] - states[0] + 1 < len(allowed):
+                    start = windows[variable].start
+                    windows[variable] = slice(start + int(states[0]), start + int(states[-1]) + 1)
+                    pending.update((other, None) for other in holders[variable] if other != owner)
+                allowed = np.moveaxis(allowed, 0, -1)

@@ -1,0 +1,129 @@
+"""A contraction tree as a list of steps: forward for the total, then in reverse for its derivatives.
+
+The total is linear in each variable's weights, so weights times derivative is that variable's marginal
+(Darwiche 2003). All marginals together cost about twice the forward pass.
+"""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from beliefnet.inference.compiled.kernels import Algebra, Kernel
+from beliefnet.inference.compiled.problem import Problem
+from beliefnet.inference.compiled.tree import Tree
+from beliefnet.inference.factors import Scope, align
+from beliefnet.model.tables import Array
+
+
+class Step(NamedTuple):
+    result: int
+    left: int
+    right: int
+
+
+class Schedule:
+    """Steps over numbered slots. The first slots are the tree's nodes, and the rest their derivatives."""
+
+    def __init__(self, problem: Problem, tree: Tree) -> None:
+        self.problem = problem
+        self.total = tree.root
+        self.memory = tree.memory
+        self.scopes: list[Scope] = problem.scopes + [
+            tuple(sorted(s, key=_rank)) for s in tree.scopes[len(problem.scopes) :]
+        ]
+        self.steps = [Step(node, *tree.children[node]) for node in tree.steps()]
+        leaves = {
+            target: problem.weight_leaves[target]
+            for target in problem.targets
+            if target in problem.weight_leaves
+        }
+        derivatives = self._differentiate(set(leaves.values()))
+        self.derivatives = {target: derivatives[leaf] for target, leaf in leaves.items()}
+
+    def _differentiate(self, wanted: set[int]) -> dict[int, int]:
+        """Add the reverse steps that lead to the wanted slots, and return where their derivatives are."""
+        forward, scopes, kept = self.steps[:], self.scopes, set(self.problem.kept)
+        for result, left, right in forward:
+            if left in wanted or right in wanted:
+                wanted.add(result)
+        derivatives: dict[int, int] = {}
+        for result, left, right in reversed(forward):
+            for own, sibling in ((left, right), (right, left)):
+                if own not in wanted:
+                    continue
+                if result == self.total:
+                    derivatives[own] = sibling
+                    continue
+                above = derivatives[result]
+                derivatives[own] = len(scopes)
+                self.steps.append(Step(len(scopes), above, sibling))
+                if kept:
+                    outside = kept.intersection(scopes[above] + scopes[sibling])
+                    scopes.append(tuple(sorted(outside.union(set(scopes[own]) - kept), key=_rank)))
+                else:
+                    scopes.append(scopes[own])
+        return derivatives
+
+    def kernel(self, step: Step) -> Kernel:
+        scopes = self.scopes
+        return Kernel(scopes[step.left], scopes[step.right], scopes[step.result], self.problem.sizes)
+
+    @cached_property
+    def _program(self) -> list[tuple[Kernel, int, int, int, list[int]]]:
+        """Each step with its kernel, and the slots that no later step needs."""
+        needed = {self.total, *self.derivatives.values()}
+        program = []
+        for step in reversed(self.steps):
+            spent = [slot for slot in step[1:] if slot not in needed]
+            needed.update(spent)
+            program.append((self.kernel(step), *step, spent))
+        return program[::-1]
+
+    def leaves(self, weights: Mapping[int, Array], algebra: Algebra) -> list[Any]:
+        """Return a value for each slot, with the tables and weights filled in. Missing weights are 1."""
+        problem = self.problem
+        values: list[Any] = list(problem.tables)
+        for variable in problem.weight_leaves:
+            given = weights[variable] if variable in weights else np.ones(problem.factors.sizes[variable])
+            values.append(given[problem.cut[variable], ...])
+        return [*map(algebra.encode, values), *[None] * (len(self.scopes) - len(values))]
+
+    def run(self, weights: Mapping[int, Array], algebra: Algebra) -> list[Any]:
+        """Return the slots' values, of which the total and the targets' derivatives are sure to be kept."""
+        values = self.leaves(weights, algebra)
+        plus = algebra.plus
+        for kernel, result, left, right, spent in self._program:
+            values[result] = kernel(values[left], values[right], plus)
+            for slot in spent:
+                values[slot] = None
+        return values
+
+    def collect(
+        self,
+        read: Callable[[int], np.ndarray],
+        out: np.ndarray,
+        starts: Mapping[int, int] | list[int],
+        zero: float,
+    ) -> None:
+        """Write each target's derivative into its rows of `out`, and the total into the last row.
+
+        `out` has an axis for each kept variable after the first, with all of that variable's states.
+        """
+        problem, kept = self.problem, self.problem.kept
+        kept_windows = tuple(problem.windows.get(variable, slice(None)) for variable in kept)
+        total = align(read(self.total), self.scopes[self.total], kept)
+        out[-1] = zero
+        out[(-1, *kept_windows)] = total
+        for target in problem.targets:
+            rows = out[starts[target] : starts[target] + problem.factors.sizes[target]]
+            rows[:] = zero
+            slot = self.derivatives.get(target)
+            found = total if slot is None else align(read(slot), self.scopes[slot], (target, *kept))
+            rows[(problem.windows[target], *kept_windows)] = found
+
+
+def _rank(variable: int) -> int:
+    """Order the axes alike in all tables, with the cases last."""
+    return variable % (1 << 60)

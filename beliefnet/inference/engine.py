@@ -1,0 +1,124 @@
+"""The narrow interface that analyses are written against.
+
+Every table entry and weight is at most 1, so all that underflow can take from a sum of their products is
+about 1e-323 for each operation. A total above `SAFE_TOTAL` is therefore accurate, whatever happened on the
+way to it, and an engine needs no rescaling: it only has to distrust totals below that.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from beliefnet.inference.factors import Factors, Scope
+from beliefnet.inference.limits import check_memory
+from beliefnet.model.errors import ImpossibleEvidenceError
+from beliefnet.model.findings import Finding
+from beliefnet.model.network import Network
+from beliefnet.model.tables import Array
+
+SAFE_TOTAL = 1e-200
+Findings = Sequence[Finding]
+Report = Callable[[int], None] | None  # is told how many cases are done
+
+
+class ZeroProbabilityError(ImpossibleEvidenceError):
+    """An engine's bare report of impossible evidence. Analyses go on to name the findings that clash."""
+
+    def __init__(self, message: str = "The evidence is impossible.") -> None:
+        super().__init__(message)
+
+
+class Column(NamedTuple):
+    """The evidence on one node in each of many cases."""
+
+    readings: Sequence[Finding | None]  # the different findings that occur; None is unobserved
+    codes: NDArray[np.integer[Any]]  # for each case, its index in `readings`
+
+    def filled(self) -> NDArray[np.bool_]:
+        return np.array([finding is not None for finding in self.readings])[self.codes]
+
+
+class Joint(NamedTuple):
+    probabilities: Array  # P(given | evidence), with an axis for each given variable
+    with_states: Array  # P(state, given | evidence), with a first axis for all nodes' states end to end
+    log_probability: float
+
+
+class Engine(ABC):
+    """Answers questions on one network. Findings count as likelihoods; variables are node positions."""
+
+    def __init__(self, network: Network) -> None:
+        self.factors = network.derived(Factors)
+        self.visible: Scope = tuple(v for v in range(len(network)) if v not in self.factors.utility_scale)
+        self.decisions = frozenset(network.decisions)
+
+    @abstractmethod
+    def _weigh(self, findings: Findings, targets: Scope, given: Scope) -> tuple[Array, Array, float]:
+        """Return P(given, evidence), P(state, given, evidence), and the log of a factor taken out of both.
+
+        The second is NaN or right for nodes that are not targets, and has no rows if there are no targets.
+        Raises ZeroProbabilityError.
+        """
+
+    def marginals(self, findings: Findings, targets: Scope) -> tuple[Array, float]:
+        """Return the targets' beliefs, with all nodes' states end to end, and log P(evidence)."""
+        total, weights, log_scale = self._weigh(findings, targets, ())
+        if targets:
+            owners = self.factors.owners
+            weights /= np.bincount(owners, weights)[owners]  # by node, so that certainty is exactly 1
+        return weights, self._log_probability(findings, math.log(total) + log_scale)
+
+    def joint(self, findings: Findings, given: Scope, targets: Scope = ()) -> Joint:
+        """Return the joint belief in the given variables, alone and with each state of each other target."""
+        rows = self.factors.offsets[-1] + 1 if targets else 1
+        check_memory(
+            16 * rows * math.prod(self.factors.sizes[v] for v in given), "Ask about fewer nodes at once"
+        )
+        totals, weights, log_scale = self._weigh(findings, targets, given)
+        total = totals.sum()
+        return Joint(
+            totals / total, weights / total, self._log_probability(findings, math.log(total) + log_scale)
+        )
+
+    def log_probability(self, findings: Findings) -> float:
+        """Return log P(evidence), which is minus infinity if the evidence is impossible."""
+        try:
+            return self.marginals(findings, ())[1]
+        except ZeroProbabilityError:
+            return -math.inf
+
+    def cases(
+        self, columns: Mapping[int, Column], count: int, targets: Scope, report: Report = None
+    ) -> tuple[Array, Array]:
+        """Return the targets' beliefs, indexed [their states end to end][case], and each case's log P.
+
+        An impossible case has NaN and minus infinity.
+        """
+        states = np.arange(self.factors.offsets[-1])
+        rows = np.concatenate([states[:0], *(states[self.factors.span(target)] for target in targets)])
+        beliefs, logs = np.full((len(rows), count), np.nan), np.full(count, -np.inf)
+        for case in range(count):
+            readings = (column.readings[column.codes[case]] for column in columns.values())
+            try:
+                found, logs[case] = self.marginals([finding for finding in readings if finding], targets)
+                beliefs[:, case] = found[rows]
+            except ZeroProbabilityError:
+                pass
+            if report:
+                report(case + 1)
+        return beliefs, logs
+
+    def most_probable(self, findings: Findings, chosen: Scope) -> tuple[list[int], float]:
+        """Return the likeliest joint state of the chosen variables, and its log probability."""
+        joint = self.joint(findings, chosen).probabilities
+        best = np.unravel_index(joint.argmax(), joint.shape)
+        return [int(state) for state in best], math.log(joint[best])
+
+    def _log_probability(self, findings: Findings, log_total: float) -> float:
+        if self.decisions:  # an option that was taken is a premise, not a lucky draw
+            log_total += sum(math.log(len(f.weights)) for f in findings if f.variable in self.decisions)
+        return log_total if findings and log_total < 0 else 0.0

@@ -1,0 +1,100 @@
+"""A network as both engines see it: numbered variables, each with one conditional table.
+
+The network's nodes come first, in its order. A decision is a root with equally likely options. A utility
+node is a two-state variable whose first state has the utility, scaled to 0..1, as its probability
+(Cooper 1988), so that expected utilities are beliefs. A rule with many parents becomes a chain of extra
+variables.
+"""
+
+import itertools
+import math
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+
+from beliefnet.model.network import Network, reachable
+from beliefnet.model.nodes import Decision, Utility
+from beliefnet.model.rules import StrongestWins
+from beliefnet.model.tables import Array
+
+Scope = tuple[int, ...]
+
+LARGEST_UNCHAINED_TABLE = 64
+
+
+class Factors:
+    def __init__(self, network: Network) -> None:
+        self.sizes = [len(states) or 2 for states in network.state_index]
+        self.offsets = [0, *itertools.accumulate(self.sizes)]  # of each node's states, laid end to end
+        self.parents = list(network.parents)
+        self.tables: list[Array] = [np.empty(0)] * len(network)
+        self.utility_scale: dict[int, tuple[float, float]] = {}  # utility = origin + range × probability
+        self.order: list[int] = []  # parents before children
+        for variable in network.order:
+            self.tables[variable] = self._table(network, variable)
+            self.order.append(variable)
+
+    def _table(self, network: Network, variable: int) -> Array:
+        node = network.nodes[variable]
+        if isinstance(node, Decision):
+            self.parents[variable] = ()
+            return np.full(len(node.options), 1 / len(node.options))
+        if isinstance(node, Utility):
+            # Measuring from the end where most values lie keeps one extreme value from costing them digits.
+            lowest, middle, highest = map(float, np.quantile(node.table, [0, 0.5, 1]))
+            origin, far = (lowest, highest) if middle - lowest < highest - middle else (highest, lowest)
+            self.utility_scale[variable] = origin, far - origin
+            scaled = np.abs((node.table - origin) / (far - origin or 1))
+            return np.stack([scaled, 1 - scaled], axis=-1)
+        if isinstance(node.table, np.ndarray):
+            return node.table
+        entries = math.prod(self.sizes[member] for member in self.scope(variable))
+        if isinstance(node.table, StrongestWins) and entries > LARGEST_UNCHAINED_TABLE and node.parents:
+            chain = node.table.chain(network.state_index[variable], network.parent_states(variable))
+            return self._link(variable, chain)
+        return network.table(node.name)
+
+    def _link(self, variable: int, chain: list[Array]) -> Array:
+        """Add a variable for each link but the last, and return the last link's table."""
+        causes = self.parents[variable]
+        table, parents = np.tensordot(chain[0], chain[1], axes=1), causes[:1]
+        for cause, link in zip(causes[1:], chain[2:], strict=True):
+            so_far = len(self.sizes)
+            self.sizes.append(self.sizes[variable])
+            self.parents.append(parents)
+            self.tables.append(table)
+            self.order.append(so_far)
+            table, parents = link, (so_far, cause)
+        self.parents[variable] = parents
+        return table
+
+    def scope(self, variable: int) -> Scope:
+        return (*self.parents[variable], variable)
+
+    def span(self, variable: int) -> slice:
+        """Return where a node's states lie when all nodes' states are laid end to end."""
+        return slice(self.offsets[variable], self.offsets[variable + 1])
+
+    def ancestors(self, variables: Iterable[int]) -> list[int]:
+        """Return all that a question about these variables depends on. The rest sums to 1."""
+        return sorted(reachable(variables, self.parents))
+
+    @cached_property
+    def owners(self) -> np.ndarray:
+        """The node of each state in the end-to-end layout."""
+        nodes = len(self.offsets) - 1
+        return np.repeat(np.arange(nodes), self.sizes[:nodes])
+
+    @cached_property
+    def least_entries(self) -> list[float]:
+        """Each table's smallest entry above zero."""
+        return [float(table.min(where=table > 0, initial=1)) for table in self.tables]
+
+
+def align(array: np.ndarray, scope: Scope, wanted: Scope) -> np.ndarray:
+    """Return a view whose axes follow `wanted`, with length 1 for the variables that `scope` lacks."""
+    if scope == wanted:
+        return array
+    ordered = array.transpose([scope.index(variable) for variable in wanted if variable in scope])
+    return ordered[(*(slice(None) if variable in scope else None for variable in wanted), ...)]

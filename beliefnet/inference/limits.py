@@ -1,0 +1,45 @@
+"""The memory that one question may take. It is checked against the plan, before any is taken."""
+
+import math
+
+from beliefnet.model.errors import QuestionError, TooLargeError
+
+DEFAULT_GIGABYTES = 3.0
+_limit = DEFAULT_GIGABYTES * 1e9
+
+
+def set_memory_limit(gigabytes: float = DEFAULT_GIGABYTES) -> None:
+    """Set the working memory that one question may take, for the whole process."""
+    global _limit
+    if not 0 < gigabytes < math.inf:
+        raise QuestionError(f"The memory limit must be a positive number of gigabytes, not {gigabytes}.")
+    _limit = gigabytes * 1e9
+
+
+def memory_limit() -> float:
+    """Return the limit in bytes."""
+    return _limit
+
+
+def say_bytes(count: float) -> str:
+    """Write an amount of memory.
+
+    >>> say_bytes(2_340_000), say_bytes(3e9)
+    ('2.3 MB', '3 GB')
+    """
+    units = ["bytes", "kB", "MB", "GB", "TB", "PB"]
+    step = min(int(math.log10(max(count, 1)) // 3), len(units) - 1)
+    return f"{float(f'{count / 1000**step:.2g}'):,g} {units[step]}"
+
+
+def too_large(needed: float, advice: str = "", *, at_least: bool = False) -> TooLargeError:
+    advice = advice or "Ask about fewer nodes, observe nodes that many loops pass through, or remove arcs"
+    return TooLargeError(
+        f"An exact answer needs {'more than' if at_least else 'about'} {say_bytes(needed)} of memory, and the "
+        f"limit is {say_bytes(_limit)}. {advice}; or raise the limit with --memory-limit or set_memory_limit."
+    )
+
+
+def check_memory(needed: float, advice: str = "") -> None:
+    if needed > _limit:
+        raise too_large(needed, advice)

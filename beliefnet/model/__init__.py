@@ -1,0 +1,1 @@
+"""Nodes, networks, evidence and odds: immutable values that are valid once constructed."""

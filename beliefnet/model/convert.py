@@ -1,0 +1,135 @@
+"""Conversion to and from pgmpy and NetworkX, which are imported only here and only when needed."""
+
+import dataclasses
+import functools
+import warnings
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from beliefnet.model.errors import BeliefNetError, NetworkError
+from beliefnet.model.names import Names, listing
+from beliefnet.model.network import Network
+from beliefnet.model.nodes import Chance, Decision, Node, Utility
+from beliefnet.model.tables import rescale_foreign_rows
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+NetworkLike = Any  # a Network, or a pgmpy DiscreteBayesianNetwork
+KINDS: dict[str, type[Node]] = {"chance": Chance, "decision": Decision, "utility": Utility}
+
+
+def import_pgmpy() -> None:
+    """Import pgmpy without the deprecation warnings that it raises against its own modules."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", FutureWarning)
+        import pgmpy.inference  # noqa: F401
+
+
+def as_network(network: NetworkLike) -> Network:
+    if isinstance(network, Network):
+        return network
+    if not hasattr(network, "cpds"):
+        hint = " Open a file or an example with beliefnet.load." if isinstance(network, str) else ""
+        raise NetworkError(f"Expected a Network or a pgmpy DiscreteBayesianNetwork, not {network!r}.{hint}")
+    return from_pgmpy(network)
+
+
+def from_pgmpy(model: Any) -> Network:
+    """Convert a pgmpy DiscreteBayesianNetwork. Names and states become text."""
+    tables = {cpd.variable: cpd for cpd in model.cpds}
+    if missing := [node for node in model.nodes if not hasattr(tables.get(node), "get_values")]:
+        raise NetworkError(f"The pgmpy model has no TabularCPD for {listing(missing)}.")
+    families = []
+    for node in model.nodes:
+        cpd = tables[node]
+        if set(cpd.variables[1:]) != set(model.predecessors(node)):
+            raise NetworkError(f"{node}: the parents in its TabularCPD differ from the model's arcs.")
+        axes = tuple((str(name), tuple(map(str, cpd.state_names[name]))) for name in cpd.variables)
+        families.append((axes, np.asarray(cpd.values, dtype=np.float64).tobytes()))
+    return _from_families(tuple(families))
+
+
+Family = tuple[tuple[tuple[str, tuple[str, ...]], ...], bytes]
+
+
+@functools.lru_cache(maxsize=4)  # keyed by content, since a pgmpy model can be edited in place
+def _from_families(families: tuple[Family, ...]) -> Network:
+    states = {name: Names(own, f"a state of {name}") for ((name, own), *_), _ in families}
+    nodes = []
+    for axes, values in families:
+        name = axes[0][0]
+        parents = {parent: states[parent] for parent, _ in axes[1:]}
+        table = np.frombuffer(values).reshape([len(listed) for _, listed in axes])
+        try:
+            for axis, (parent, listed) in enumerate(axes[1:], start=1):
+                if sorted(listed) != sorted(states[parent]):
+                    raise NetworkError(
+                        f"its TabularCPD gives {parent} other states than {parent}'s own does."
+                    )
+                table = table.take([listed.index(state) for state in states[parent]], axis)
+            table = rescale_foreign_rows(name, np.moveaxis(table, 0, -1), parents)
+        except BeliefNetError as error:
+            raise NetworkError(f"{name}: {error}") from None
+        nodes.append(Chance(name, states[name].names, list(parents), table))
+    return Network(nodes)
+
+
+def to_pgmpy(network: Network) -> Any:
+    """Convert to a pgmpy DiscreteBayesianNetwork, which cannot hold decisions or utilities."""
+    if others := [node.name for node in network.nodes if not isinstance(node, Chance)]:
+        raise NetworkError(f"A pgmpy model holds chance nodes only, so it cannot hold {listing(others)}.")
+    import_pgmpy()
+    from pgmpy.factors.discrete import TabularCPD
+    from pgmpy.models import DiscreteBayesianNetwork
+
+    model = DiscreteBayesianNetwork()
+    model.add_nodes_from(list(network))
+    model.add_edges_from(network.arcs)
+    for node in network.nodes:
+        table = network.table(node.name)
+        cpd = TabularCPD(
+            node.name,
+            len(node.states),
+            table.reshape(-1, len(node.states)).T.copy(),
+            evidence=list(node.parents) or None,
+            evidence_card=list(table.shape[:-1]) or None,
+            state_names={name: list(network[name].states) for name in (node.name, *node.parents)},
+        )
+        model.add_cpds(cpd)
+    return model
+
+
+def to_networkx(network: Network) -> "nx.DiGraph[str]":
+    """Convert to a DiGraph. Each node's attributes are its `kind` and its fields, such as `table`."""
+    import networkx as nx
+
+    graph: nx.DiGraph[str] = nx.DiGraph()
+    scenarios = {name: dict(evidence) for name, evidence in network.scenarios.items()}
+    graph.graph.update(title=network.title, note=network.note, scenarios=scenarios)
+    for node in network.nodes:
+        fields = {key: value for key, value in vars(node).items() if key != "name"}
+        graph.add_node(node.name, kind=type(node).__name__.lower(), **fields)
+    graph.add_edges_from(network.arcs)
+    return graph
+
+
+def from_networkx(graph: "nx.DiGraph[Any]") -> Network:
+    """Convert a DiGraph whose nodes have attributes as `to_networkx` writes them.
+
+    `kind` defaults to "chance". Without `parents`, a table follows the order in which arcs were added.
+    """
+    if not graph.is_directed():
+        raise NetworkError("The graph must be directed.")
+    nodes = []
+    for name, attributes in graph.nodes.items():
+        kind = KINDS[Names(list(KINDS), "a kind of node").match(attributes.get("kind", "chance"))]
+        fields = {f.name: attributes[f.name] for f in dataclasses.fields(kind) if f.name in attributes}
+        arcs = list(graph.predecessors(name))
+        if set(fields.setdefault("observes" if kind is Decision else "parents", arcs)) != set(arcs):
+            raise NetworkError(f"{name}: the parents in its attributes differ from the graph's arcs.")
+        nodes.append(kind(**{**fields, "name": str(name)}))
+    return Network(
+        nodes, **{key: graph.graph[key] for key in ("title", "note", "scenarios") if key in graph.graph}
+    )

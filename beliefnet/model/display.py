@@ -1,0 +1,65 @@
+"""How values show themselves.
+
+The lower layers only declare these hooks. `beliefnet.present` fills them in, so imports still point down.
+"""
+
+import math
+from collections.abc import Mapping
+from functools import singledispatch
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@singledispatch
+def as_text(value: object) -> str:
+    return object.__repr__(value)
+
+
+@singledispatch
+def as_html(value: object) -> str | None:
+    return None
+
+
+@singledispatch
+def as_sentence(value: object) -> str:
+    raise NotImplementedError(type(value))
+
+
+class Result:
+    """An answer that prints as a table, draws itself in a notebook, and converts to plain data."""
+
+    __slots__ = ()
+
+    def _data(self) -> Mapping[str, Any]:
+        raise NotImplementedError
+
+    def _rows(self) -> list[dict[str, Any]]:
+        raise NotImplementedError
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return data that strict JSON can hold. Infinities become "Infinity" and "-Infinity"."""
+        return {key: _plain(value) for key, value in self._data().items()}
+
+    def to_frame(self) -> "pd.DataFrame":
+        """Return the main table as a pandas DataFrame."""
+        import pandas as pd
+
+        return pd.DataFrame(self._rows())
+
+    def __repr__(self) -> str:
+        return as_text(self)
+
+    def _repr_html_(self) -> str | None:
+        return as_html(self)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else "Infinity" if value > 0 else "-Infinity"
+    if isinstance(value, Mapping):
+        return {key: _plain(entry) for key, entry in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(entry) for entry in value]
+    return value

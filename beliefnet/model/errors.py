@@ -1,0 +1,54 @@
+"""Everything that beliefnet raises or warns of."""
+
+from collections.abc import Iterable
+
+
+class BeliefNetError(Exception):
+    """The root of all beliefnet's errors. The message is meant to be shown to the user as it is."""
+
+
+class NetworkError(BeliefNetError, ValueError):
+    """A node, table or network is not valid."""
+
+
+class FileError(BeliefNetError):
+    """A file cannot be read or written."""
+
+
+class UnknownNameError(BeliefNetError, KeyError):
+    """A name matches none of the choices, or several."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])  # KeyError would put it in quotes
+
+
+class EvidenceError(BeliefNetError, ValueError):
+    """A finding is malformed, or cannot be entered."""
+
+
+class ImpossibleEvidenceError(EvidenceError):
+    """The evidence has probability zero. `nodes` names the findings that clash."""
+
+    def __init__(self, message: str, nodes: Iterable[str] = ()) -> None:
+        super().__init__(message)
+        self.nodes = tuple(nodes)
+
+
+class QuestionError(BeliefNetError, ValueError):
+    """The question has no answer on this network."""
+
+
+class TooLargeError(BeliefNetError):
+    """The work is past a stated limit, and was not started."""
+
+
+class PrecisionError(BeliefNetError):
+    """The chosen engine cannot give this answer accurately."""
+
+
+class RoundingWarning(UserWarning):
+    """Another program's table was visibly rounded, and has been rescaled to sum to 1."""
+
+
+class UnusedColumnWarning(UserWarning):
+    """A column of cases is not evidence, though its name is close to a node's."""

@@ -1,0 +1,97 @@
+"""The four kinds of evidence. A plain state is an observation; the other three each have a class."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from beliefnet.model.errors import EvidenceError, NetworkError
+from beliefnet.model.names import Names, listing
+from beliefnet.model.odds import Row, read_weight, say_percent
+from beliefnet.model.tables import Array, frozen, read_probabilities
+
+Evidence = Mapping[Any, Any]
+Kind = Literal["state", "ruled_out", "likelihood", "belief"]
+
+
+@dataclass(frozen=True, init=False)
+class RuledOut:
+    """The node is in none of these states."""
+
+    states: tuple[Any, ...]
+
+    def __init__(self, *states: Any) -> None:
+        listed = len(states) == 1 and isinstance(states[0], list | tuple | set | frozenset)
+        vars(self)["states"] = tuple(states[0]) if listed else states
+
+
+@dataclass(frozen=True)
+class Likelihood:
+    """Something was seen that is this likely under each state, on any scale: "4:1", a list or a mapping."""
+
+    weights: str | Sequence[Any] | Mapping[Any, Any]
+
+
+@dataclass(frozen=True)
+class SetBelief:
+    """All things considered, the belief in the node is this (Jeffrey's rule). It is typed like a row."""
+
+    belief: Row
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Finding:
+    """The evidence on one node, checked against a network."""
+
+    node: str
+    variable: int  # the node's position in the network
+    kind: Kind
+    typed: Any  # as the user could type it again
+    weights: Array  # for each state, with a largest of 1; for the kind "belief", the belief itself
+    state: int | None  # the position of the only state left, if one is
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def read_finding(node: str, variable: int, states: Names, given: Any) -> Finding:
+    """Check one piece of evidence against its node's states."""
+    try:
+        kind, typed, weights, text = _read(states, given)
+    except NetworkError as error:
+        raise EvidenceError(f"Evidence on {node}: {error}") from None
+    (possible,) = weights.nonzero()
+    if not len(possible):
+        raise EvidenceError(f"Evidence on {node}: it rules out every state.")
+    state = int(possible[0]) if len(possible) == 1 else None
+    scaled = weights if kind in ("state", "belief") else weights / weights.max()
+    return Finding(node, variable, kind, typed, frozen(scaled), state, f"{node} {text}")
+
+
+def _read(states: Names, given: Any) -> tuple[Kind, Any, Array, str]:
+    if isinstance(given, RuledOut):
+        weights = np.ones(len(states))
+        weights[[states[state] for state in given.states]] = 0
+        names = [state for state, weight in zip(states, weights, strict=True) if not weight]
+        if not names:
+            raise NetworkError("name at least one state to rule out.")
+        return "ruled_out", RuledOut(names), weights, f"is not {listing(names, 'or')}"
+    if isinstance(given, Likelihood):
+        parts = given.weights.split(":") if isinstance(given.weights, str) else given.weights
+        numbers = tuple(map(read_weight, states.arrange(parts)))
+        text = "~ " + ":".join(f"{number:g}" for number in numbers)
+        return "likelihood", Likelihood(numbers), np.array(numbers), text
+    if isinstance(given, SetBelief):
+        belief = read_probabilities(given.belief, states, {})
+        shares = (f"{state} {say_percent(share)}" for state, share in zip(states, belief, strict=True))
+        return "belief", SetBelief(tuple(belief.tolist())), belief, f"set to ({', '.join(shares)})"
+    if hasattr(given, "__iter__") and not isinstance(given, str):
+        raise NetworkError(
+            f"{given!r} is not a state. Say which is meant: RuledOut, Likelihood or SetBelief."
+        )
+    state = states[given]
+    weights = np.zeros(len(states))
+    weights[state] = 1
+    return "state", states.names[state], weights, f"= {states.names[state]}"

@@ -1,0 +1,97 @@
+"""Finding a name as people type it: in any letter case, with stray spaces, or as a bare number."""
+
+import difflib
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+from beliefnet.model.errors import NetworkError, UnknownNameError
+
+T = TypeVar("T")
+MOST_CHOICES_LISTED = 12
+
+
+def fold(name: object) -> str:
+    """Return the form in which two spellings of one name are equal."""
+    if isinstance(name, float) and name.is_integer():
+        name = int(name)  # spreadsheets turn the label 1 into 1.0
+    return " ".join(unicodedata.normalize("NFC", str(name)).casefold().split())
+
+
+def listing(items: Iterable[object], joiner: str = "and") -> str:
+    """Join items as in a sentence, shortening a long list.
+
+    >>> listing(["a", "b", "c"])
+    'a, b and c'
+    """
+    words = [str(item) for item in items]
+    if len(words) > MOST_CHOICES_LISTED:
+        words[MOST_CHOICES_LISTED - 1 :] = [f"{len(words) - MOST_CHOICES_LISTED + 1} more"]
+    return f" {joiner} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def first_repeat(items: Iterable[T]) -> T | None:
+    seen: set[T] = set()
+    for item in items:
+        if item in seen:
+            return item
+        seen.add(item)
+    return None
+
+
+class Names(dict[Any, int]):
+    """The position of each name in a list. Any other key is read as text, never as a position.
+
+    >>> Names(["1", "0"], "a state of Bit")[1]
+    0
+    """
+
+    def __init__(self, names: Sequence[str], what: str) -> None:
+        super().__init__(zip(names, range(len(names)), strict=True))
+        self.names = names
+        self.what = what
+
+    @cached_property
+    def _folded(self) -> dict[str, list[str]]:
+        folded: dict[str, list[str]] = {}
+        for name in self.names:
+            folded.setdefault(fold(name), []).append(name)
+        return folded
+
+    def __missing__(self, typed: object) -> int:
+        matches = [str(typed)] if str(typed) in self else self._folded.get(fold(typed), [])
+        if len(matches) == 1:
+            return self[matches[0]]
+        if matches:
+            raise UnknownNameError(
+                f"'{typed}' could be {listing(map(repr, matches), 'or')}: type it exactly."
+            )
+        message = f"'{typed}' is not {self.what}."
+        for nearest in difflib.get_close_matches(fold(typed), self._folded, n=1):
+            message += f" Did you mean '{self._folded[nearest][0]}'?"
+        if self.names:
+            message += f" Choose from {listing(self.names, 'or')}."
+        raise UnknownNameError(message)
+
+    def match(self, typed: object) -> str:
+        """Return the name as it is properly spelt."""
+        return self.names[self[typed]]
+
+    def respell(self, entries: Mapping[Any, T]) -> dict[str, T]:
+        """Return the entries under their proper names."""
+        respelt = {self.match(key): value for key, value in entries.items()}
+        if len(respelt) < len(entries):
+            raise NetworkError(f"'{first_repeat(map(self.match, entries))}' is given twice.")
+        return respelt
+
+    def arrange(self, entries: Mapping[Any, T] | Sequence[T]) -> list[T]:
+        """Return one entry for each name, in order, from a list or from a mapping by name."""
+        if isinstance(entries, Mapping):
+            named = self.respell(entries)
+            if missing := [name for name in self.names if name not in named]:
+                raise NetworkError(f"nothing is given for {listing(missing)}.")
+            return [named[name] for name in self.names]
+        if isinstance(entries, str) or not hasattr(entries, "__len__") or len(entries) != len(self):
+            raise NetworkError(f"expected one value for each of {listing(self.names)}, not {entries!r}.")
+        return list(entries)

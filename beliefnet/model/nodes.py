@@ -1,0 +1,148 @@
+"""The three kinds of node. Each is declared once, with its states, parents and table."""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, Self
+
+import numpy as np
+
+from beliefnet.model.errors import NetworkError
+from beliefnet.model.names import first_repeat
+from beliefnet.model.odds import read_number
+
+
+@dataclass(frozen=True, eq=False)
+class BaseNode:
+    """What all nodes have: a name, and optionally a longer label, a note and a position on a canvas."""
+
+    name: str
+    _: KW_ONLY
+    label: str = field(default="", repr=False)
+    note: str = field(default="", repr=False)
+    position: tuple[float, float] | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.name, str) or not self.name.strip():
+            raise NetworkError(f"A node's name must be text that is not blank, not {self.name!r}.")
+        try:
+            if not isinstance(self.label, str) or not isinstance(self.note, str):
+                raise NetworkError("a label or note must be text.")
+            if self.position is not None:
+                if not isinstance(self.position, tuple | list) or len(self.position) != 2:
+                    raise NetworkError(f"a position is two numbers, not {self.position!r}.")
+                vars(self)["position"] = tuple(map(read_number, self.position))
+            vars(self).update(self._tidied())
+        except NetworkError as error:
+            raise NetworkError(f"{self.name}: {error}") from None
+
+    def _tidied(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def with_checked(self, **fields: Any) -> Self:
+        """Return a copy with fields that are known to be valid."""
+        node = object.__new__(type(self))
+        vars(node).update(vars(self), **fields)
+        return node
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and all(
+            np.array_equal(mine, theirs) if isinstance(mine, np.ndarray) or isinstance(theirs, np.ndarray)
+            else mine == theirs
+            for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True)
+        )  # fmt: skip
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+
+@dataclass(frozen=True, eq=False)
+class Chance(BaseNode):
+    """An uncertain quantity.
+
+    `table` is rows keyed by parent states, an array indexed [parent 1]...[own state], or a rule such as
+    `NoisyOr`. `cost` is the price of observing the node. `sample_size` says how firmly the rows are held,
+    as an equivalent number of cases: one number for all rows, or one for each.
+    """
+
+    states: Sequence[str] = ("yes", "no")
+    parents: Sequence[str] = ()
+    table: Any = field(default=None, repr=False)
+    _: KW_ONLY
+    cost: float = 0.0
+    sample_size: Any = field(default=None, repr=False)
+
+    def _tidied(self) -> dict[str, Any]:
+        cost = read_number(self.cost) if self.cost != 0 else 0.0
+        if cost < 0:
+            raise NetworkError(f"the cost cannot be negative, as {self.cost} is.")
+        return {
+            "states": _names(self.states, "states", at_least=1),
+            "parents": _names(self.parents, "parents"),
+            "table": _own_copy(self.table),
+            "cost": cost,
+            "sample_size": None if self.sample_size is None else _own_copy(self.sample_size),
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Decision(BaseNode):
+    """A choice among options, made knowing the nodes that it `observes`."""
+
+    options: Sequence[str] = ("yes", "no")
+    observes: Sequence[str] = ()
+
+    def _tidied(self) -> dict[str, Any]:
+        options = _names(self.options, "options", at_least=1)
+        return {"options": options, "observes": _names(self.observes, "observes")}
+
+    @property
+    def states(self) -> Sequence[str]:
+        return self.options
+
+    @property
+    def parents(self) -> Sequence[str]:
+        return self.observes
+
+
+@dataclass(frozen=True, eq=False)
+class Utility(BaseNode):
+    """How good each combination of its parents' states is. Several utility nodes add up."""
+
+    parents: Sequence[str] = ()
+    table: Any = field(default=None, repr=False)
+
+    def _tidied(self) -> dict[str, Any]:
+        return {"parents": _names(self.parents, "parents"), "table": _own_copy(self.table)}
+
+    @property
+    def states(self) -> Sequence[str]:
+        return ()
+
+
+Node = Chance | Decision | Utility
+
+
+def _names(given: Any, what: str, at_least: int = 0) -> tuple[str, ...]:
+    # A set has no order for the table to follow, and a string would be taken letter by letter.
+    if isinstance(given, str | set | frozenset) or not hasattr(given, "__iter__"):
+        raise NetworkError(f"{what} must be a list of names, not {given!r}.")
+    names = tuple(map(str, given))
+    if len(names) < at_least or not all(map(str.strip, names)):
+        raise NetworkError(f"{what} cannot be empty or blank.")
+    if len(set(names)) < len(names):
+        raise NetworkError(f"{what} has '{first_repeat(names)}' twice.")
+    return names
+
+
+def _own_copy(table: Any) -> Any:
+    if table is None:
+        raise NetworkError("there is no table.")
+    if isinstance(table, np.ndarray):
+        table = table.copy()
+        table.setflags(write=False)
+        return table
+    try:
+        return copy.deepcopy(table)
+    except TypeError:
+        raise NetworkError(f"a table is rows by name, an array or a rule, not {table!r}.") from None

@@ -1,0 +1,133 @@
+"""Probabilities and odds, read as people type them and written as people say them."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from beliefnet.model.errors import NetworkError
+from beliefnet.model.names import Names, listing
+
+Probability = float | str
+Row = Probability | Sequence[Probability] | Mapping[Any, Probability]
+
+SPOKEN_TERMS = 100, 10  # the largest: 10:3 is clearer than 3.33:1, but 43:15 is not clearer than 2.87:1
+
+
+def read_number(typed: object) -> float:
+    """Read a finite number, which as text may have a decimal comma."""
+    if isinstance(typed, str) and re.search(r"[1-9]\d*,\d{3}(?!\d)", typed):
+        raise NetworkError(f"the comma in '{typed}' could mark thousands or decimals: write it without one.")
+    try:
+        number = float(str(typed).replace(",", ".").replace("−", "-"))
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number):
+        raise NetworkError(f"{typed!r} is not a number.")
+    return number
+
+
+def read_weight(typed: object) -> float:
+    """Read a number of at least zero, which may be a percentage or a fraction."""
+    text = str(typed).strip()
+    parts = re.split(r"/| in ", text)
+    if text.endswith("%"):
+        weight = read_number(text[:-1]) / 100
+    elif len(parts) == 2:
+        above, below = map(read_number, parts)
+        if not below:
+            raise NetworkError(f"'{typed}' divides by zero.")
+        weight = above / below
+    else:
+        weight = read_number(typed)
+    if weight < 0:
+        raise NetworkError(f"{typed!r} is negative.")
+    return weight
+
+
+def read_odds(typed: str) -> list[float]:
+    """Read odds such as 1:4 or 1:2:3 as shares that sum to 1."""
+    weights = [read_weight(part) for part in typed.split(":")]
+    total = sum(weights)
+    if not 0 < total < math.inf:
+        raise NetworkError(f"the odds '{typed}' must have a finite part above zero.")
+    return [weight / total for weight in weights]
+
+
+def read_probability(typed: object) -> float:
+    """Read one probability.
+
+    >>> [read_probability(typed) for typed in (0.2, "20%", "1/5", "1 in 5", "1:4")]
+    [0.2, 0.2, 0.2, 0.2, 0.2]
+    """
+    if isinstance(typed, str) and typed.count(":") == 1:
+        return read_odds(typed)[0]
+    probability = read_weight(typed)
+    if probability > 1 + 1e-12:
+        hint = f' For a percentage, write "{typed}%".' if probability <= 100 and "%" not in str(typed) else ""
+        raise NetworkError(f"{typed!r} is above 1, so it is not a probability.{hint}")
+    return min(probability, 1.0)
+
+
+def read_row(typed: Row, states: Names) -> list[float]:
+    """Read one probability for each state. With two states, one of them is enough."""
+    if isinstance(typed, str) and ":" in typed:
+        return states.arrange(read_odds(typed))
+    if isinstance(typed, str) or not hasattr(typed, "__len__"):
+        if len(states) > 2:
+            raise NetworkError(f"give a probability for each of {listing(states)}, not only {typed!r}.")
+        typed = {states.names[0]: typed}  # type: ignore[dict-item]
+    if isinstance(typed, Mapping) and len(typed) == 1 and len(states) == 2:
+        ((state, given),) = typed.items()
+        probability = read_probability(given)
+        return [probability, 1 - probability][:: -1 if states[state] else 1]
+    return [read_probability(entry) for entry in states.arrange(typed)]  # type: ignore[arg-type]
+
+
+def odds_from_log(log_odds: float) -> float:
+    return math.exp(log_odds) if log_odds < 709 else math.inf
+
+
+def probability_from_log_odds(log_odds: float) -> float:
+    return 1 / (1 + odds_from_log(-log_odds))
+
+
+def decibels(log_odds: float) -> float:
+    return 10 * log_odds / math.log(10)
+
+
+def say_odds(log_odds: float) -> str:
+    """Write odds, given by their natural logarithm so that none is too extreme to write.
+
+    >>> [say_odds(math.log(odds)) for odds in (10 / 3, 1 / 9, 4.4512, 1e-6)], say_odds(math.inf)
+    (['10:3', '1:9', '4.45:1', '1:1,000,000'], '1:0')
+    """
+    ratio = odds_from_log(abs(log_odds))
+    if math.isinf(log_odds):
+        terms = ["1", "0"]
+    elif ratio >= 1e12:
+        exponent, remainder = divmod(round(abs(log_odds) / math.log(10), 9), 1)
+        terms = [f"{10**remainder:.3g}e{exponent:.0f}", "1"]
+    else:
+        whole = Fraction(ratio).limit_denominator(SPOKEN_TERMS[1])
+        if whole.numerator <= SPOKEN_TERMS[0] and math.isclose(whole, ratio, rel_tol=1e-9):
+            terms = [str(whole.numerator), str(whole.denominator)]
+        else:
+            terms = [f"{ratio:,.0f}" if ratio >= 100 else f"{ratio:#.3g}".rstrip("."), "1"]
+    return ":".join(terms if log_odds >= 0 else terms[::-1])
+
+
+def say_percent(probability: float) -> str:
+    """Write a percentage that reads 0% or 100% only for certainty.
+
+    >>> [say_percent(p) for p in (0.1, 0.33094, 0.000012, 0.99999, 1)]
+    ['10%', '33.1%', '0.0012%', '>99.9%', '100%']
+    """
+    if 0 < probability < 0.00095:
+        rounded = f"{100 * probability:.2g}"
+        return f"{Decimal(rounded):f}%" if probability >= 1e-12 else f"{rounded}%"
+    if 0.9995 <= probability < 1:
+        return ">99.9%"
+    return f"{100 * probability:.1f}".removesuffix(".0") + "%"

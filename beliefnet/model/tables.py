@@ -1,0 +1,154 @@
+"""Tables as users write them, turned into checked arrays indexed [parent 1]...[own state]."""
+
+import itertools
+import math
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from beliefnet.model.errors import NetworkError, RoundingWarning, TooLargeError, UnknownNameError
+from beliefnet.model.names import Names
+from beliefnet.model.odds import read_number, read_row
+
+Array = NDArray[np.float64]
+Parents = Mapping[str, Names]  # each parent's states, in the order of the table's axes
+
+ROW_TOLERANCE = 0.001
+FOREIGN_ROW_TOLERANCE = 0.01  # other programs save rounded numbers
+MOST_TABLE_ENTRIES = 50_000_000
+MOST_TABLE_AXES = 60  # NumPy's own limit is 64
+
+
+def check_table_size(shape: Sequence[int]) -> None:
+    entries = math.prod(shape)
+    if entries > MOST_TABLE_ENTRIES or len(shape) > MOST_TABLE_AXES:
+        raise TooLargeError(
+            f"a table over {len(shape)} nodes with about 10^{math.log10(entries):.0f} entries is past the "
+            f"limit of {MOST_TABLE_ENTRIES:,} entries. Use fewer parents, or a noisy rule or gate."
+        )
+
+
+def row_name(parents: Parents, position: Sequence[int]) -> str:
+    settings = zip(parents.items(), position, strict=True)
+    named = ", ".join(f"{parent}={states.names[state]}" for (parent, states), state in settings)
+    return f"the row for {named}" if named else "the table"
+
+
+def read_probabilities(table: Any, states: Names, parents: Parents) -> Array:
+    """Read a chance node's table, and check that each row sums to 1."""
+    array = _read_table(table, parents, (len(states),), lambda row: read_row(row, states))
+    return frozen(rescale_rows(array, parents, ROW_TOLERANCE))
+
+
+def read_numbers(table: Any, parents: Parents) -> Array:
+    """Read a table with one number for each row, such as utilities."""
+    array = _read_table(table, parents, (), read_number)
+    if not np.isfinite(array).all():
+        position = np.argwhere(~np.isfinite(array))[0].tolist()
+        raise NetworkError(f"{row_name(parents, position)} is not a finite number.")
+    return frozen(array)
+
+
+def rescale_rows(array: Array, parents: Parents, tolerance: float) -> Array:
+    """Make rows that are off by rounding sum to 1, and refuse any other fault."""
+    totals = array.dot(np.ones(array.shape[-1]))
+    worst = np.abs(totals - 1).max()
+    if not (worst <= tolerance + 1e-12 and array.min() >= 0):
+        faulty = ~(np.abs(totals - 1) <= tolerance + 1e-12) | (array < 0).any(axis=-1)
+        position = tuple(np.argwhere(faulty)[0].tolist())
+        row = array[position]
+        fault = f"sums to {row.sum():.6g}, not 1" if row.min() >= 0 else "holds what is not a probability"
+        raise NetworkError(f"{row_name(parents, position)} {fault}: {row.tolist()}.")
+    # Leaving the last digits alone lets a saved network reopen bit for bit.
+    return array if worst < 1e-13 else array / totals[..., None]
+
+
+def rescale_foreign_rows(name: str, array: Array, parents: Parents) -> Array:
+    """Accept the coarser rounding of another program's table, and say so."""
+    if np.abs(array.dot(np.ones(array.shape[-1])) - 1).max() <= ROW_TOLERANCE:
+        return array
+    rescaled = rescale_rows(array, parents, FOREIGN_ROW_TOLERANCE)
+    message = f"{name} has rows that miss 1 by more than {ROW_TOLERANCE}; they were rescaled."
+    warnings.warn(message, RoundingWarning, stacklevel=2)
+    return rescaled
+
+
+def frozen(array: Array) -> Array:
+    array.setflags(write=False)
+    return array
+
+
+def _read_table(
+    table: Any, parents: Parents, row_shape: tuple[int, ...], read: Callable[[Any], Any]
+) -> Array:
+    rows_shape = tuple(map(len, parents.values()))
+    shape = rows_shape + row_shape
+    check_table_size(shape)
+    if parents and isinstance(table, Mapping):
+        rows = _named_rows(table, parents)
+    else:
+        try:
+            array = np.asarray(table)
+        except ValueError:  # ragged, which is fine if some rows are single probabilities
+            array = np.asarray(table, dtype=object)
+        if array.shape == shape and array.dtype.kind in "fiu":
+            return array.astype(np.float64)
+        if parents and (array.shape[: len(parents)] != rows_shape or _is_ambiguous(array, shape)):
+            axes = "".join(f"[{parent}]" for parent in parents) + "[own state]" * len(row_shape)
+            raise NetworkError(
+                f"the table has shape {array.shape}, but {axes} needs {shape}. Rows can also be given by name."
+            )
+        rows = ((position, array[position] if parents else table) for position in np.ndindex(rows_shape))
+
+    filled = np.empty(shape)
+    seen = np.zeros(rows_shape, dtype=bool)
+    for position, row in rows:
+        try:
+            if seen[position]:
+                raise NetworkError("it is given twice.")
+            seen[position] = True
+            filled[position] = read(row.tolist() if isinstance(row, np.ndarray | np.generic) else row)
+        except (NetworkError, UnknownNameError) as error:
+            raise NetworkError(f"in {row_name(parents, position)}, {error}") from None
+    check_no_row_missing(seen, parents)
+    return filled
+
+
+def check_no_row_missing(seen: NDArray[np.bool_], parents: Parents) -> None:
+    if missing := seen.size - np.count_nonzero(seen):
+        position = [int(state) for state in np.unravel_index(np.argmin(seen), seen.shape)]
+        others = f", with {missing - 1:,} more" if missing > 1 else ""
+        raise NetworkError(f"{row_name(parents, position)} is missing{others}.")
+
+
+def _is_ambiguous(array: NDArray[Any], shape: tuple[int, ...]) -> bool:
+    """[0.8, 0.2] under one parent may be two rows, or one row with the parent forgotten."""
+    return array.dtype.kind != "O" and array.ndim != len(shape)
+
+
+def _named_rows(
+    rows: Mapping[Any, Any], parents: Parents, above: tuple[int, ...] = ()
+) -> Iterator[tuple[tuple[int, ...], Any]]:
+    """Yield each row's position, whether keys are tuples, nested, or states joined by commas."""
+    remaining = list(parents.values())[len(above) :]
+    for key, row in rows.items():
+        labels = key if isinstance(key, tuple) else (key,)
+        if len(remaining) > 1 and isinstance(key, str) and key not in remaining[0]:
+            labels = tuple(key.split(","))
+        depth = len(above) + len(labels)
+        if depth > len(parents) or not labels or (depth < len(parents) and not isinstance(row, Mapping)):
+            raise NetworkError(f"the row {key!r} must name one state of each parent: {', '.join(parents)}.")
+        position = above + tuple(states[label] for states, label in zip(remaining, labels, strict=False))
+        if depth == len(parents):
+            yield position, row
+        else:
+            yield from _named_rows(row, parents, position)
+
+
+def rows_of(array: Array, parent_states: Sequence[Sequence[str]]) -> Iterator[tuple[tuple[str, ...], Any]]:
+    """Yield the parent states that name each row, with the row as plain numbers."""
+    rows = array.reshape(-1, *array.shape[len(parent_states) :]).tolist()
+    return zip(itertools.product(*parent_states), rows, strict=True)

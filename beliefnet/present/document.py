@@ -1,0 +1,80 @@
+"""What a result shows, apart from the medium. All text in it is plain, and is escaped when rendered."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from functools import singledispatch
+from typing import NamedTuple
+
+
+class Bar(NamedTuple):
+    share: float
+
+
+class Heading(NamedTuple):
+    text: str
+
+
+class Table(NamedTuple):
+    headings: Sequence[str]
+    alignment: str  # < or > for each column
+    rows: Sequence[Sequence[str | Bar]]
+
+
+class Item(NamedTuple):
+    """A numbered or marked paragraph."""
+
+    mark: str
+    text: str
+
+
+Block = Heading | Table | Item | str
+Document = list[Block]
+
+
+@singledispatch
+def view(result: object) -> Document:
+    raise NotImplementedError(type(result))
+
+
+def printable(text: str) -> str:
+    """Replace control characters, which a terminal would obey and XML forbids."""
+    return re.sub(
+        "[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]",
+        lambda found: " " if found[0].isspace() else "\ufffd",
+        text,
+    )
+
+
+def say_number(number: float | None, digits: int = 5) -> str:
+    """Write an amount with a few significant digits, and no exponent unless it is extreme.
+
+    >>> [say_number(x) for x in (12.499999999999998, -1234567.8, 0.031129377, 1e-9, None)]
+    ['12.5', '-1,234,568', '0.031129', '1e-09', '']
+    """
+    if number is None:
+        return ""
+    if math.isinf(number):
+        return "∞" if number > 0 else "-∞"
+    return f"{number:,.0f}" if 10 ** (digits - 1) <= abs(number) < 1e15 else f"{number + 0.0:,.{digits}g}"
+
+
+def say_numbers(numbers: Iterable[float | None]) -> list[str]:
+    """Write a column of amounts with the same decimals, so that they line up.
+
+    >>> say_numbers([35.0, 12.499999999999998, 0.0, 1e-9])
+    ['35.0', '12.5', '0.0', '1e-09']
+    """
+    column = list(numbers)
+    known = [number for number in column if number is not None]
+    largest = max(map(abs, known), default=0)
+    if not 1e-6 < largest < 1e15:
+        return list(map(say_number, column))
+    most = max(0, 4 - math.floor(math.log10(largest)))
+    decimals = next(d for d in range(most + 1) if all(round(x, d) == round(x, most) for x in known))
+    return [
+        say_number(number, 1)
+        if number is None or (number and not round(number, most))
+        else f"{number + 0.0:,.{decimals}f}"
+        for number in column
+    ]

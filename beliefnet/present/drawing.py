@@ -1,0 +1,122 @@
+"""A network as a graph, with a bar for each belief."""
+
+import contextlib
+import textwrap
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from beliefnet.analysis.beliefs import beliefs
+from beliefnet.analysis.decisions import decide
+from beliefnet.model.convert import NetworkLike
+from beliefnet.model.errors import QuestionError, TooLargeError
+from beliefnet.model.findings import Evidence
+from beliefnet.model.nodes import Chance, Decision, Node
+from beliefnet.model.odds import say_percent
+from beliefnet.present.document import say_number
+from beliefnet.present.graphviz import FONT, Drawing, label_text
+
+BAR_POINTS = 60
+MOST_STATES_DRAWN = 12
+MOST_NODES_DRAWN = 2000
+MOST_NODES_POLISHED = 150  # past this, Graphviz's search for a tidier layout takes minutes
+
+
+class Colours(NamedTuple):
+    border: str
+    heading: str
+
+
+CHANCE = Colours("#5b6b80", "#e8eef7")
+OBSERVED = Colours("#a86500", "#ffe3ad")
+DECISION = Colours("#2b7a4b", "#d5f0df")
+UTILITY = Colours("#8a4aa3", "#efdff6")
+
+
+def draw(
+    network: NetworkLike,
+    evidence: Evidence | None = None,
+    *,
+    do: Evidence | None = None,
+    engine: str = "compiled",
+) -> Drawing:
+    """Draw the network with beliefs on its nodes, and expected utilities on the next decision.
+
+    Raises as `beliefs` does.
+
+    >>> import beliefnet as bn
+    >>> "33.1%" in bn.draw(bn.load("sprinkler"), {"WetGrass": "yes"}).svg
+    True
+    """
+    import pydot
+
+    found = beliefs(network, evidence, do=do, engine=engine)
+    situation = found.situation
+    nodes = situation.network.nodes
+    if len(nodes) > MOST_NODES_DRAWN:
+        raise TooLargeError(
+            f"A drawing holds at most {MOST_NODES_DRAWN:,} nodes, and this network has {len(nodes):,}."
+        )
+    worths: dict[str | None, Mapping[str, float]] = {}
+    with contextlib.suppress(QuestionError, TooLargeError):  # what cannot be decided can still be drawn
+        advice = decide(network, evidence, do=do, engine=engine)
+        worths[advice.decision] = advice.options
+    marks = {f.node: "observed" if f.kind == "state" else "evidence" for f in situation.findings}
+    marks |= {nodes[v].name: "chosen" for v in situation.network.decisions if v not in situation.undecided}
+    marks |= {finding.node: "set" for finding in situation.done}
+
+    graph = pydot.Dot("network", graph_type="digraph", bgcolor="white", pad=0.15, nodesep=0.35, ranksep=0.45)
+    if len(nodes) > MOST_NODES_POLISHED:
+        graph.get_attributes().update(nslimit=1, nslimit1=1, mclimit=0.2)
+    graph.set_node_defaults(shape="plain", fontname=FONT, fontsize=11, fontcolor="#1c2430")
+    graph.set_edge_defaults(color="#5b6b80", arrowsize=0.8)
+    # Generated ids, because pydot leaves some names unquoted.
+    for variable, node in enumerate(nodes):
+        rows = (
+            _belief_rows(found[node.name])
+            if node.name in found
+            else _plain_rows(node, worths.get(node.name, {}))
+        )
+        graph.add_node(pydot.Node(f"n{variable}", label=_label(node, marks.get(node.name), rows)))
+        for parent in situation.network.parents[variable]:
+            graph.add_edge(
+                pydot.Edge(
+                    f"n{parent}", f"n{variable}", style="dashed" if isinstance(node, Decision) else "solid"
+                )
+            )
+    return Drawing(graph.to_string())
+
+
+def _label(node: Node, mark: str | None, rows: list[str]) -> str:
+    kind = "" if isinstance(node, Chance) else type(node).__name__.lower()
+    colours = OBSERVED if mark else {"": CHANCE, "decision": DECISION, "utility": UTILITY}[kind]
+    remarks = [*textwrap.wrap(node.label, 30), ", ".join(filter(None, [kind, mark]))]
+    small = "".join(f'<br/><font point-size="9">{label_text(remark)}</font>' for remark in remarks if remark)
+    heading = f'<tr><td colspan="3" cellpadding="4" bgcolor="{colours.heading}"><b>{label_text(node.name)}</b>{small}</td></tr>'
+    return f'<<table border="1" cellborder="0" cellspacing="0" cellpadding="2" color="{colours.border}" bgcolor="white">{heading}{"".join(rows)}</table>>'
+
+
+def _row(state: str, figure: str = "", bar: str = "") -> str:
+    return f'<tr><td align="left">{label_text(state)}</td><td align="right">{label_text(figure)}</td><td align="left">{bar}</td></tr>'
+
+
+def _belief_rows(belief: Mapping[str, float]) -> list[str]:
+    shown = set(sorted(belief, key=belief.__getitem__, reverse=True)[:MOST_STATES_DRAWN])
+    rows = [_row(state, say_percent(share), _bar(share)) for state, share in belief.items() if state in shown]
+    if rest := [share for state, share in belief.items() if state not in shown]:
+        rows.append(_row(f"{len(rest)} more", say_percent(sum(rest)), _bar(sum(rest))))
+    return rows
+
+
+def _plain_rows(node: Node, worths: Mapping[str, float]) -> list[str]:
+    return [_row(state, say_number(worths.get(state))) for state in node.states]
+
+
+def _bar(share: float) -> str:
+    filled = round(share * BAR_POINTS)
+    parts = (("#3b7dd8", filled), ("#e3e7ee", BAR_POINTS - filled))
+    cells = "".join(
+        f'<td bgcolor="{colour}" width="{width}" height="9" fixedsize="true"></td>'
+        for colour, width in parts
+        if width
+    )
+    return f'<table border="0" cellspacing="0" cellpadding="0" fixedsize="true" width="{BAR_POINTS}" height="9"><tr>{cells}</tr></table>'
