@@ -40,9 +40,7 @@ def choose_network() -> tuple[str, bn.Network]:
 def choose_evidence(key: str, network: bn.Network) -> dict[str, str]:
     observable = [node.name for node in network.nodes if node.states]
     names = st.multiselect("Evidence", observable, key=f"{key}/observed", placeholder="What have you seen?")
-    return {
-        name: st.selectbox(literal(name), network[name].states, key=f"{key}/state/{name}") for name in names
-    }
+    return {name: st.selectbox(literal(name), network[name].states, key=f"{key}/state/{name}") for name in names}
 
 
 def choose_hypothesis(key: str, network: bn.Network) -> tuple[str, str] | None:

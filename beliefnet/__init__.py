@@ -28,7 +28,7 @@ from beliefnet.model.intervention import intervene
 from beliefnet.model.network import Network
 from beliefnet.model.nodes import Chance, Decision, Utility
 from beliefnet.model.rules import AndGate, NoisyMax, NoisyOr, OddsRule, OrGate
-from beliefnet.present import draw
+from beliefnet.present.drawing import draw
 
 __all__ = [
     "AndGate",

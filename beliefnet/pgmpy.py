@@ -54,9 +54,7 @@ class VariableElimination(Inference):  # type: ignore[misc]
                 return self._factor(wanted, situation.engine.joint(situation.findings, wanted).probabilities)
             values, _ = situation.engine.marginals(situation.findings, wanted)
         span = situation.engine.factors.span
-        factors = {
-            self._names[variable]: self._factor((variable,), values[span(variable)]) for variable in wanted
-        }
+        factors = {self._names[variable]: self._factor((variable,), values[span(variable)]) for variable in wanted}
         return factors.popitem()[1] if joint else factors
 
     def map_query(
@@ -73,8 +71,7 @@ class VariableElimination(Inference):  # type: ignore[misc]
             wanted = situation.variables(variables)
             best, _ = situation.engine.most_probable(situation.findings, wanted)
         return {
-            self._names[variable]: self._states[variable][state]
-            for variable, state in zip(wanted, best, strict=True)
+            self._names[variable]: self._states[variable][state] for variable, state in zip(wanted, best, strict=True)
         }
 
     def _follow_model(self) -> None:
@@ -101,9 +98,7 @@ class VariableElimination(Inference):  # type: ignore[misc]
         for factor in virtual or ():
             name, *others = factor.variables
             if others or name in findings:
-                raise EvidenceError(
-                    f"Virtual evidence on {name} must be over it alone, and its only evidence."
-                )
+                raise EvidenceError(f"Virtual evidence on {name} must be over it alone, and its only evidence.")
             states, weights = factor.state_names[name], np.ravel(factor.values).tolist()
             named = set(map(str, states)) == set(self._network[name].states)
             findings[name] = Likelihood(dict(zip(states, weights, strict=True)) if named else weights)

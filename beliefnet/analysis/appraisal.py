@@ -15,9 +15,7 @@ from beliefnet.inference.factors import Scope
 class Appraisal(NamedTuple):
     value: float
     change_probability: float = 0.0
-    changed_by: Mapping[
-        str, str
-    ] = {}  # each result that can change the choice, with the likeliest new option
+    changed_by: Mapping[str, str] = {}  # each result that can change the choice, with the likeliest new option
 
 
 class Appraiser:
@@ -85,9 +83,7 @@ class Appraiser:
         knows = self.diagram.knowledge[self.before]
         # What bears on nothing alone may still matter beside a candidate, if an open trail joins the two.
         seen = self.diagram.needs(self.before, knows, {}, maybe=candidates)
-        table = payoffs(
-            situation.engine, situation.findings, (*seen, self.before), network.utilities, candidates
-        )
+        table = payoffs(situation.engine, situation.findings, (*seen, self.before), network.utilities, candidates)
         count = table.worth.shape[-1]
         usual = best_options(table.worth.reshape(-1, count))
         worth = np.nan_to_num(table.state_worth.reshape(-1, len(usual), count))
@@ -109,9 +105,7 @@ class Appraiser:
         if not (value := self._value(knowledge, informed)):
             return Appraisal(0.0)
         needed, usual = self.base.policies[self.before]
-        joint = informed.engine.joint(
-            self.diagram.situation.findings, (variable, *needed, self.before)
-        ).probabilities
+        joint = informed.engine.joint(self.diagram.situation.findings, (variable, *needed, self.before)).probabilities
         changes = joint * (1 - np.eye(joint.shape[-1])[usual])
         return self._appraisal(variable, value, changes.reshape(len(joint), -1, joint.shape[-1]).sum(axis=1))
 

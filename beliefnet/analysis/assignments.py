@@ -38,19 +38,14 @@ class JointBelief(Result):
         states = states if isinstance(states, tuple) else (states,)
         if len(states) != len(self.states):
             raise UnknownNameError(f"Name one state for each of {listing(self.states)}.")
-        return float(
-            self.array[tuple(own[state] for own, state in zip(self.states.values(), states, strict=True))]
-        )
+        return float(self.array[tuple(own[state] for own, state in zip(self.states.values(), states, strict=True))])
 
     def items(self) -> Iterator[tuple[tuple[str, ...], float]]:
         return rows_of(self.array, [own.names for own in self.states.values()])
 
     def _rows(self) -> list[dict[str, Any]]:
         heading = "belief" if "belief" not in self.states else f"P({', '.join(self.states)})"
-        return [
-            {**dict(zip(self.states, states, strict=True)), heading: belief}
-            for states, belief in self.items()
-        ]
+        return [{**dict(zip(self.states, states, strict=True)), heading: belief} for states, belief in self.items()]
 
     def _data(self) -> Mapping[str, Any]:
         rows = [{"states": states, "belief": belief} for states, belief in self.items()]
@@ -160,6 +155,4 @@ def sample(
         check_memory(16 * count * (len(factors.sizes) + max(factors.sizes)), "Draw fewer cases at a time")
         drawn = draw_cases(factors, situation.findings, count, np.random.default_rng(seed))
     nodes = situation.network.nodes
-    return pd.DataFrame(
-        {nodes[v].name: pd.Index(nodes[v].states).take(drawn[v]) for v in situation.variables(None)}
-    )
+    return pd.DataFrame({nodes[v].name: pd.Index(nodes[v].states).take(drawn[v]) for v in situation.variables(None)})

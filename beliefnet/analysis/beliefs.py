@@ -31,9 +31,7 @@ class Beliefs(Result, Mapping[str, Belief]):
 
     __slots__ = ("_layout", "_values", "log_probability", "situation")
 
-    def __init__(
-        self, situation: Situation, layout: Layout, values: list[float], log_probability: float
-    ) -> None:
+    def __init__(self, situation: Situation, layout: Layout, values: list[float], log_probability: float) -> None:
         self.situation = situation
         self.log_probability = log_probability
         self._layout = layout
@@ -50,9 +48,7 @@ class Beliefs(Result, Mapping[str, Belief]):
         network = self.situation.network
         proper = network.index.match(name)
         if proper not in self._layout:
-            raise UnknownNameError(
-                self.situation.why_no_belief(network.index[name]) or f"{proper} was not asked for."
-            )
+            raise UnknownNameError(self.situation.why_no_belief(network.index[name]) or f"{proper} was not asked for.")
         return proper
 
     def __iter__(self) -> Iterator[str]:
@@ -76,9 +72,7 @@ class Beliefs(Result, Mapping[str, Belief]):
         }
 
     def _rows(self) -> list[dict[str, Any]]:
-        return [
-            {"node": name, "state": state, "belief": p} for name in self for state, p in self[name].items()
-        ]
+        return [{"node": name, "state": state, "belief": p} for name in self for state, p in self[name].items()]
 
 
 def beliefs(

@@ -39,9 +39,7 @@ def find_candidates(
         late = dict.fromkeys(diagram.unseeable(before), f"it comes about only after the decision {decision}")
         known = dict.fromkeys(diagram.knowledge[before], f"{decision} observes it anyway")
     else:
-        late = {
-            v: f"it depends on the decision {network.nodes[d].name}" for v, d in situation.undecided.items()
-        }
+        late = {v: f"it depends on the decision {network.nodes[d].name}" for v, d in situation.undecided.items()}
         known = {}
 
     if names is not None:
@@ -53,9 +51,7 @@ def find_candidates(
         return Candidates(variables, prices, {})
     reasons = late | known
     unwanted = {f.variable for f in situation.findings if f.state is not None}.union(skipped)
-    left_out = {
-        network.nodes[v].name: reasons[v] for v in sorted(reasons) if v in prices and v not in unwanted
-    }
+    left_out = {network.nodes[v].name: reasons[v] for v in sorted(reasons) if v in prices and v not in unwanted}
     unwanted.update(reasons)
     return Candidates(tuple([variable for variable in prices if variable not in unwanted]), prices, left_out)
 
@@ -67,9 +63,7 @@ def _own_costs(network: Network) -> dict[int, float]:
 def _chance(network: Network, name: Any) -> int:
     node = network[name]
     if not isinstance(node, Chance):
-        raise QuestionError(
-            f"{node.name} is a {type(node).__name__.lower()} node; only a chance node can be observed."
-        )
+        raise QuestionError(f"{node.name} is a {type(node).__name__.lower()} node; only a chance node can be observed.")
     return network.index[name]
 
 

@@ -30,9 +30,7 @@ def node_columns(network: Network, headings: list[Any]) -> dict[int, int]:
         raise EvidenceError(
             f"No column is named after a node. The columns are {listing(headings)}; the nodes are {listing(network)}."
         )
-    absent = {
-        fold(node.name): node.name for variable, node in enumerate(network.nodes) if variable not in positions
-    }
+    absent = {fold(node.name): node.name for variable, node in enumerate(network.nodes) if variable not in positions}
     for heading in headings:
         if fold(heading) not in spellings:
             for nearest in difflib.get_close_matches(fold(heading), absent, n=1, cutoff=0.8):

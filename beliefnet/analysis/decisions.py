@@ -76,9 +76,7 @@ class Advice(Result):
         """The probability of each total of the utility nodes, from the lowest."""
         variables, totals = total_utility(self.network)
         joint = self.strategy.engine.joint(self.strategy.diagram.situation.findings, variables).probabilities
-        amounts, where = np.unique(
-            totals.round(10 - int(np.log10(np.abs(totals).max() or 1))), return_inverse=True
-        )
+        amounts, where = np.unique(totals.round(10 - int(np.log10(np.abs(totals).max() or 1))), return_inverse=True)
         chances = np.bincount(where.ravel(), joint.ravel())
         return dict(zip(amounts[chances > 0].tolist(), chances[chances > 0].tolist(), strict=True))
 

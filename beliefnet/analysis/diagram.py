@@ -55,14 +55,10 @@ class Diagram:
     def decision(self, name: Any = None) -> int:
         """Return the open decision of this name, or else the first."""
         if not self.knowledge:
-            raise QuestionError(
-                "The evidence fixes every decision, so nothing is left to decide. Withdraw one."
-            )
+            raise QuestionError("The evidence fixes every decision, so nothing is left to decide. Withdraw one.")
         decision = next(iter(self.knowledge)) if name is None else self.network.index[name]
         if decision not in self.knowledge:
-            raise QuestionError(
-                f"{self.network.nodes[decision].name} is not a decision that is still to be made."
-            )
+            raise QuestionError(f"{self.network.nodes[decision].name} is not a decision that is still to be made.")
         return decision
 
     def seeing(self, variables: Iterable[int], before: int) -> Knowledge:
@@ -70,10 +66,7 @@ class Diagram:
         order = list(self.knowledge)
         informed = order[order.index(before) :] if self.remembers else [before]
         seen = frozenset(variables) - self.observed
-        return {
-            decision: knows | seen if decision in informed else knows
-            for decision, knows in self.knowledge.items()
-        }
+        return {decision: knows | seen if decision in informed else knows for decision, knows in self.knowledge.items()}
 
     def needs(
         self,
@@ -111,9 +104,7 @@ class Payoffs(NamedTuple):
     state_worth: Array
 
 
-def payoffs(
-    engine: Engine, findings: Findings, given: Scope, utilities: Iterable[int], targets: Scope = ()
-) -> Payoffs:
+def payoffs(engine: Engine, findings: Findings, given: Scope, utilities: Iterable[int], targets: Scope = ()) -> Payoffs:
     """Make one pass for each utility node, which serves all options and all targets at once."""
     factors = engine.factors
     options = math.prod(factors.sizes[variable] for variable in given if variable in engine.decisions)
@@ -124,9 +115,7 @@ def payoffs(
         origin += own_origin
         worth = worth + alone[..., 0] * (spread * options)
         state_worth = state_worth + with_states[..., 0] * (spread * options)
-    return Payoffs(
-        alone.sum(axis=-1) * options, worth, origin, with_states.sum(axis=-1) * options, state_worth
-    )
+    return Payoffs(alone.sum(axis=-1) * options, worth, origin, with_states.sum(axis=-1) * options, state_worth)
 
 
 def best_options(worth: Array, preferred: np.ndarray | None = None) -> np.ndarray:

@@ -5,6 +5,7 @@ it. The graph says which findings cannot matter; where a common effect is open, 
 finding explains it away or reinforces it (Wellman and Henrion 1993).
 """
 
+import itertools
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
@@ -92,9 +93,7 @@ def natural_frequency(log_odds: float) -> tuple[int, int]:
     ((25, 100), (2, 10000))
     """
     rarer = probability_from_log_odds(-abs(log_odds))
-    crowd = (
-        100 if math.isinf(log_odds) else next((10**n for n in range(2, 12) if rarer * 10**n >= 0.95), 10**12)
-    )
+    crowd = 100 if math.isinf(log_odds) else next((10**n for n in range(2, 12) if rarer * 10**n >= 0.95), 10**12)
     return round(probability_from_log_odds(log_odds) * crowd), crowd
 
 
@@ -132,9 +131,7 @@ class Ledger(Result):
         return [{key: getattr(step, key) for key in keys.split()} for step in self.steps]
 
     def _data(self) -> Mapping[str, Any]:
-        figures = {
-            key: getattr(self, key) for key in ("given", "prior", "prior_odds", "posterior", "posterior_odds")
-        }
+        figures = {key: getattr(self, key) for key in ("given", "prior", "prior_odds", "posterior", "posterior_odds")}
         return {"hypothesis": asdict(self.hypothesis), **figures, "steps": self._rows()}
 
 
@@ -181,9 +178,7 @@ class _Bookkeeper:
         self.situation, self.network = situation, situation.network
         self.target = situation.variable(node)
         states, name = self.network.state_index[self.target], self.network.nodes[self.target].name
-        self.hypothesis = Hypothesis(
-            name, states.match(state), None if against is None else states.match(against)
-        )
+        self.hypothesis = Hypothesis(name, states.match(state), None if against is None else states.match(against))
         if self.target in self.network.decisions:
             raise QuestionError(f"{name} is a decision, so it cannot be a hypothesis.")
         if self.hypothesis.state == self.hypothesis.against:
@@ -204,9 +199,7 @@ class _Bookkeeper:
         steps: list[Step] = []
         for position, route in enumerate(routes):
             steps.append(
-                self._step(
-                    position, route, standings, steps[-1].log_odds if steps else standings[()].log_odds
-                )
+                self._step(position, route, standings, steps[-1].log_odds if steps else standings[()].log_odds)
             )
         given = (*(f"do({finding})" for finding in self.situation.done), *map(str, self.options))
         return Ledger(self.hypothesis, given, standings[()].belief, standings[()].log_odds, tuple(steps))
@@ -253,18 +246,14 @@ class _Bookkeeper:
         if np.isneginf(totals).any():
             raise ZeroProbabilityError
         favoured = logs[:, states.index(self.hypothesis.state)]
-        others = [
-            state != self.hypothesis.state and self.hypothesis.against in (None, state) for state in states
-        ]
+        others = [state != self.hypothesis.state and self.hypothesis.against in (None, state) for state in states]
         opposed = np.logaddexp.reduce(logs[:, others], axis=1)
         if (np.isneginf(favoured) & np.isneginf(opposed)).any():
             raise QuestionError(f"There are no odds for {self.hypothesis}: both states are ruled out.")
         standings = map(_Standing, (favoured - opposed).tolist(), np.exp(favoured - totals).tolist())
         return dict(zip(contexts, standings, strict=True))
 
-    def _step(
-        self, position: int, route: _Route, standings: dict[tuple[int, ...], _Standing], before: float
-    ) -> Step:
+    def _step(self, position: int, route: _Route, standings: dict[tuple[int, ...], _Standing], before: float) -> Step:
         after = standings[tuple(range(position + 1))]
         log_ratio = _change(before, after.log_odds) if route.effect == "direct" else 0.0
         effect, trail, share = route.effect, route.trail, 0.0
@@ -302,7 +291,7 @@ class _Bookkeeper:
 
     def _draw(self, trail: Trail) -> str:
         words = list(self._nodes(trail[:1]))
-        for previous, variable in zip(trail, trail[1:], strict=False):
+        for previous, variable in itertools.pairwise(trail):
             words += [
                 "→" if previous in self.network.parents[variable] else "←",
                 self.network.nodes[variable].name,

@@ -59,17 +59,13 @@ def predict(
         raise QuestionError(f"The cases must be a pandas DataFrame, not {type(cases).__name__}.")
     network = as_network(network)
     runner = engine_for(network, engine)
-    wanted = tuple(
-        dict.fromkeys(network.index[name] for name in ([targets] if isinstance(targets, str) else targets))
-    )
+    wanted = tuple(dict.fromkeys(network.index[name] for name in ([targets] if isinstance(targets, str) else targets)))
     if not (wanted or log_probability or decision or next_observation):
         raise QuestionError("Name at least one target to predict.")
     for target in set(wanted).intersection(network.utilities):
         raise QuestionError(f"{network.nodes[target].name} is a utility node: ask for the decision instead.")
     positions = node_columns(network, list(cases.columns))
-    headings = [
-        f"{network.nodes[target].name}={state}" for target in wanted for state in network.nodes[target].states
-    ]
+    headings = [f"{network.nodes[target].name}={state}" for target in wanted for state in network.nodes[target].states]
     advice_headings, advise = _adviser(network, wanted, decision, next_observation, engine)
 
     beliefs, logs = np.empty((len(headings), len(cases))), np.empty(len(cases))
@@ -85,9 +81,7 @@ def predict(
             for case in range(len(chunk)) if advice_headings else ():
                 readings = tuple(column.readings[column.codes[case]] for column in columns.values())
                 advice.append(
-                    advise(readings)
-                    if logs[start + case] > -np.inf
-                    else (None, np.nan) * (len(advice_headings) // 2)
+                    advise(readings) if logs[start + case] > -np.inf else (None, np.nan) * (len(advice_headings) // 2)
                 )
                 report(start + case + 1)
 
@@ -95,9 +89,7 @@ def predict(
     if log_probability:
         result["log_probability"] = logs
     for number, heading in enumerate(advice_headings):
-        result[heading] = pd.array(
-            [row[number] for row in advice], dtype="float64" if number % 2 else "string"
-        )
+        result[heading] = pd.array([row[number] for row in advice], dtype="float64" if number % 2 else "string")
     impossible = np.isneginf(logs)
     if flag_impossible or impossible.any():
         result["impossible"] = impossible
@@ -144,9 +136,7 @@ def _adviser(
         if next_observation:
             best = None
             if not deciding or any(network.nodes[d].name not in evidence for d in network.decisions):
-                best = value_of_information(
-                    network, evidence, target=target, candidates=candidates, engine=engine
-                ).best
+                best = value_of_information(network, evidence, target=target, candidates=candidates, engine=engine).best
             row += (best.name, best.net if deciding else best.bits) if best else (None, 0.0)
         return row
 

@@ -25,8 +25,6 @@ def tracking(progress: Progress, total: int) -> Iterator[Callable[[int], None]]:
             elif progress and time.monotonic() - started > QUIET_SECONDS:
                 from tqdm.auto import tqdm
 
-                bar = stack.enter_context(
-                    tqdm(total=total, initial=done, unit=" cases", disable=None, leave=False)
-                )
+                bar = stack.enter_context(tqdm(total=total, initial=done, unit=" cases", disable=None, leave=False))
 
         yield report

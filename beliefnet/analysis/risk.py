@@ -56,14 +56,10 @@ class Attitude:
         self.network = network
         self.curve = _through(risk) if isinstance(risk, Mapping) else risk
         if not callable(self.curve):
-            raise QuestionError(
-                f"A risk attitude is Exponential(tolerance), a function or points, not {risk!r}."
-            )
+            raise QuestionError(f"A risk attitude is Exponential(tolerance), a function or points, not {risk!r}.")
         self.variables, self.money = total_utility(network)
         self.lowest, self.highest = float(self.money.min()), float(self.money.max())
-        if isinstance(risk, Exponential) and self.highest - self.lowest > LARGEST_EXPONENT * abs(
-            risk.tolerance
-        ):
+        if isinstance(risk, Exponential) and self.highest - self.lowest > LARGEST_EXPONENT * abs(risk.tolerance):
             raise QuestionError(
                 f"A risk tolerance of {risk.tolerance:g} is too small for outcomes from {self.lowest:g} to "
                 f"{self.highest:g}. Is it in the same unit?"
@@ -73,9 +69,7 @@ class Attitude:
         """Return the curve, or for an exponential one an equivalent that keeps its digits in this range."""
         if isinstance(self.curve, Exponential):
             tolerance = self.curve.tolerance
-            return -tolerance * math.expm1(
-                ((self.highest if tolerance > 0 else self.lowest) - money) / tolerance
-            )
+            return -tolerance * math.expm1(((self.highest if tolerance > 0 else self.lowest) - money) / tolerance)
         try:
             score = float(self.curve(money))
         except (ArithmeticError, ValueError, TypeError):
@@ -92,18 +86,14 @@ class Attitude:
             raise QuestionError("The utility curve must rise with money, but it falls between two outcomes.")
         names = self.network.index.names
         first, *others = self.network.utilities
-        total = Utility(
-            names[first], [names[v] for v in self.variables], scores[where].reshape(self.money.shape)
-        )
+        total = Utility(names[first], [names[v] for v in self.variables], scores[where].reshape(self.money.shape))
         return self.network.replace(total, *(Utility(names[other], table=0) for other in others))
 
     def certain_equivalent(self, score: float) -> float:
         """Return the sure amount that scores the same."""
         if isinstance(self.curve, Exponential):
             tolerance = self.curve.tolerance
-            return (self.highest if tolerance > 0 else self.lowest) - tolerance * math.log1p(
-                -score / tolerance
-            )
+            return (self.highest if tolerance > 0 else self.lowest) - tolerance * math.log1p(-score / tolerance)
         return solve_increasing(lambda money: self._score(money) - score, self.lowest, self.highest)
 
     def buying_price(self, without: float, best_score: Callable[[float], float]) -> float:
@@ -120,9 +110,7 @@ class Attitude:
 
 def total_utility(network: Network) -> tuple[tuple[int, ...], Array]:
     """Return the parents of all utility nodes, and the sum of the utilities as one table over them."""
-    variables = tuple(
-        sorted({parent for utility in network.utilities for parent in network.parents[utility]})
-    )
+    variables = tuple(sorted({parent for utility in network.utilities for parent in network.parents[utility]}))
     shape = [len(network.nodes[variable].states) for variable in variables]
     check_table_size(shape)
     total = np.zeros(shape)

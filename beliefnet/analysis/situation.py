@@ -89,9 +89,7 @@ class Situation:
         """
         wanted = [finding for finding in self.findings if finding.kind == "belief"]
         # A belief of zero rules its state out; what is left to fit is how the other states share the rest.
-        supports = [
-            dataclasses.replace(f, weights=np.sign(f.weights)) if f in wanted else f for f in self.findings
-        ]
+        supports = [dataclasses.replace(f, weights=np.sign(f.weights)) if f in wanted else f for f in self.findings]
         joint = self.engine.joint(supports, tuple(finding.variable for finding in wanted)).probabilities
         fitted = [np.sign(finding.weights) for finding in wanted]
         for _ in range(MOST_FITTING_ROUNDS):
@@ -113,14 +111,10 @@ class Situation:
                 worst = max(worst, np.abs(factor - 1).max())
             if worst < 1e-13:
                 weights = dict(zip(wanted, map(frozen, fitted), strict=True))
-                self.findings = [
-                    dataclasses.replace(f, weights=weights.get(f, f.weights)) for f in self.findings
-                ]
+                self.findings = [dataclasses.replace(f, weights=weights.get(f, f.weights)) for f in self.findings]
                 return
         names = [finding.node for finding in wanted]
-        raise ImpossibleEvidenceError(
-            f"The beliefs set for {listing(names)} cannot all hold in this network.", names
-        )
+        raise ImpossibleEvidenceError(f"The beliefs set for {listing(names)} cannot all hold in this network.", names)
 
     def variable(self, name: Any) -> int:
         """Return the position of a node that has a belief here."""

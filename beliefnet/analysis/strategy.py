@@ -73,9 +73,7 @@ class Strategy:
                 f"The policy for {self.network.nodes[decision].name} depends on {len(variables)} nodes at once, "
                 "which is too large a table. Let it observe fewer, or use limited memory."
             ) from None
-        table = payoffs(
-            self.engine, self.diagram.situation.findings, (*variables, decision), self.network.utilities
-        )
+        table = payoffs(self.engine, self.diagram.situation.findings, (*variables, decision), self.network.utilities)
         options = best_options(table.worth, current.options if current else None)
         extended = Strategy(self.diagram, {**self.policies, decision: Choices(variables, options)})
         if len(extended.policies) == len(self.diagram.knowledge):
@@ -87,9 +85,7 @@ class Strategy:
 def solve(diagram: Diagram, knowledge: Knowledge | None = None) -> Strategy:
     """Return the best strategy, if the decisions know what the diagram says or else what `knowledge` does."""
     knowledge = diagram.knowledge if knowledge is None else knowledge
-    if not all(
-        knowledge[first] | {first} <= knowledge[second] for first, second in itertools.pairwise(knowledge)
-    ):
+    if not all(knowledge[first] | {first} <= knowledge[second] for first, second in itertools.pairwise(knowledge)):
         return _search(diagram, knowledge)
     strategy = Strategy(diagram, {})
     for decision in reversed(knowledge):
@@ -104,16 +100,13 @@ def _search(diagram: Diagram, knowledge: Knowledge) -> Strategy:
     needs = _minimal_needs(diagram, knowledge)
     shapes = {decision: [sizes[variable] for variable in variables] for decision, variables in needs.items()}
     log_counts = {
-        decision: min(math.prod(shape), 10**9) * math.log(sizes[decision])
-        for decision, shape in shapes.items()
+        decision: min(math.prod(shape), 10**9) * math.log(sizes[decision]) for decision, shape in shapes.items()
     }
     richest = max(log_counts, key=log_counts.__getitem__)
     log_count = sum(log_counts.values()) - log_counts[richest]
     involved = tuple(sorted(set(needs).union(*needs.values())))
     log_entries = sum(math.log(sizes[variable]) for variable in involved)
-    if log_count <= math.log(MOST_STRATEGIES_TRIED) and log_count + log_entries <= math.log(
-        MOST_ENTRIES_TRIED
-    ):
+    if log_count <= math.log(MOST_STRATEGIES_TRIED) and log_count + log_entries <= math.log(MOST_ENTRIES_TRIED):
         return _try_all(diagram, needs, involved, richest)
     for shape in shapes.values():
         check_table_size(shape)
@@ -123,9 +116,7 @@ def _search(diagram: Diagram, knowledge: Knowledge) -> Strategy:
         {d: Choices(needs[d], np.asarray(rng.integers(sizes[d], size=shapes[d]))) for d in needs}
         for _ in range(RANDOM_STARTS)
     ]
-    return max(
-        (_improve(diagram, needs, start) for start in starts), key=lambda found: found.expected_utility
-    )
+    return max((_improve(diagram, needs, start) for start in starts), key=lambda found: found.expected_utility)
 
 
 def _minimal_needs(diagram: Diagram, knowledge: Knowledge) -> dict[int, Scope]:
@@ -150,9 +141,7 @@ def _try_all(diagram: Diagram, needs: Mapping[int, Scope], involved: Scope, rich
 
     def policies_of(decision: int) -> list[tuple[int, Choices, Array]]:
         shape = [sizes[variable] for variable in needs[decision]]
-        tables = (
-            np.reshape(t, shape) for t in itertools.product(range(sizes[decision]), repeat=math.prod(shape))
-        )
+        tables = (np.reshape(t, shape) for t in itertools.product(range(sizes[decision]), repeat=math.prod(shape)))
         scope, follows = (*needs[decision], decision), np.eye(sizes[decision])
         return [(decision, Choices(needs[decision], t), align(follows[t], scope, axes)) for t in tables]
 

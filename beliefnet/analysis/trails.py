@@ -62,9 +62,7 @@ class Trails:
         self._parents, self.children = _arcs(network, informed) if informed else network.derived(_arcs)
         self._findings = [finding.variable for finding in findings]
         self._settled = frozenset(network.decisions).difference(informed or ())
-        self.known = {finding.variable for finding in findings if finding.state is not None}.union(
-            known, self._settled
-        )
+        self.known = {finding.variable for finding in findings if finding.state is not None}.union(known, self._settled)
         self._opened = reachable([*self._findings, *known, *maybe], self._parents)
 
     def _search(self, starts: Collection[int], known: Collection[int], goal: int | None = None) -> Visits:
@@ -115,14 +113,10 @@ class Trails:
         from_end = self._search([end], self.known, start)
         found = []
         for effect in self._opened - {start, end}:
-            if (
-                len(self._parents[effect]) < 2
-                or (effect, True) not in from_start
-                or (effect, True) not in from_end
-            ):
+            if len(self._parents[effect]) < 2 or (effect, True) not in from_start or (effect, True) not in from_end:
                 continue
             trails = (
-                near + (effect,) + far[::-1]
+                (*near, effect, *far[::-1])
                 for near in self._approaches(from_start, effect)
                 for far in self._approaches(from_end, effect)
                 if set(near).isdisjoint(far)

@@ -52,9 +52,7 @@ class _Relevance:
 
     def blockers(self, name: str) -> tuple[str, ...]:
         index = self.situation.network.index
-        return tuple(
-            index.names[blocker] for blocker in self.trails.blocked_trail(self.subjects, index[name])[1]
-        )
+        return tuple(index.names[blocker] for blocker in self.trails.blocked_trail(self.subjects, index[name])[1])
 
 
 @dataclass(slots=True)
@@ -132,9 +130,7 @@ class Ranking(Result, Mapping[str, Candidate]):
             return None
         options = set(self._appraiser.base.policies[self._appraiser.before].options.ravel().tolist())
         return (
-            self._situation.network.nodes[self._appraiser.before].states[options.pop()]
-            if len(options) == 1
-            else None
+            self._situation.network.nodes[self._appraiser.before].states[options.pop()] if len(options) == 1 else None
         )
 
     @property
@@ -158,11 +154,32 @@ class Ranking(Result, Mapping[str, Candidate]):
         return len(self._candidates)
 
     def _rows(self) -> list[dict[str, Any]]:
-        keys = ["name", "value", "cost", "net", "bits", "change_probability", "changed_by", "reason", "blocked_by", "sentence"]
+        keys = [
+            "name",
+            "value",
+            "cost",
+            "net",
+            "bits",
+            "change_probability",
+            "changed_by",
+            "reason",
+            "blocked_by",
+            "sentence",
+        ]
         return [{key: getattr(candidate, key) for key in keys} for candidate in self._candidates.values()]
 
     def _data(self) -> Mapping[str, Any]:
-        keys = ["given", "decision", "choice", "expected_utility", "ceiling", "target", "entropy", "optimal", "left_out"]
+        keys = [
+            "given",
+            "decision",
+            "choice",
+            "expected_utility",
+            "ceiling",
+            "target",
+            "entropy",
+            "optimal",
+            "left_out",
+        ]
         return {**{key: getattr(self, key) for key in keys}, "candidates": self._rows()}
 
 
@@ -198,39 +215,27 @@ def value_of_information(
         subjects = [] if subject is None else [subject]
         deciding = bool(network.utilities and situation.undecided) or before is not None
         if subject is None and not (deciding or network.decisions):
-            raise QuestionError(
-                "With no decision and utility to serve, name a target: the node that you want to know."
-            )
+            raise QuestionError("With no decision and utility to serve, name a target: the node that you want to know.")
         appraiser = Appraiser(situation, before, memory, risk) if deciding or subject is None else None
         if appraiser:
-            found = find_candidates(
-                situation, candidates, costs, diagram=appraiser.diagram, before=appraiser.before
-            )
+            found = find_candidates(situation, candidates, costs, diagram=appraiser.diagram, before=appraiser.before)
         else:
             found = find_candidates(situation, candidates, costs, skipped=subjects)
 
-        bits, entropy = (
-            ([None] * len(names), None)
-            if subject is None
-            else bits_about(situation, subject, found.variables)
-        )
+        bits: list[Any] = [None] * len(names)
+        entropy = None
+        if subject is not None:
+            bits, entropy = bits_about(situation, subject, found.variables)
         if appraiser:
-            relevance = _Relevance(
-                situation, appraiser.affected, appraiser.diagram.knowledge, appraiser.before
-            )
+            relevance = _Relevance(situation, appraiser.affected, appraiser.diagram.knowledge, appraiser.before)
             appraisals = appraiser.each(found.variables)
-            ranked = [
-                Candidate(names[v], found.costs[v], bits[v], relevance, *appraisals[v])
-                for v in found.variables
-            ]
+            ranked = [Candidate(names[v], found.costs[v], bits[v], relevance, *appraisals[v]) for v in found.variables]
             ranked.sort(key=_by_net)
         else:
             relevance = _Relevance(situation, subjects, {}, None)
             order = sorted(found.variables, key=bits.__getitem__, reverse=True)
             ranked = [Candidate(names[v], found.costs[v], bits[v], relevance) for v in order]
-    return Ranking(
-        situation, ranked, found.left_out, None if subject is None else names[subject], entropy, appraiser
-    )
+    return Ranking(situation, ranked, found.left_out, None if subject is None else names[subject], entropy, appraiser)
 
 
 def _by_net(candidate: Candidate) -> tuple[float, ...]:

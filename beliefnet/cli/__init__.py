@@ -6,14 +6,15 @@ import warnings
 
 import typer
 
-from beliefnet.cli import deciding, networks, reasoning, serving
+from beliefnet.cli import deciding, networks, options, reasoning, serving
 from beliefnet.model.errors import BeliefNetError
 from beliefnet.present.document import printable
 
 app = typer.Typer(
     help="Exact reasoning with Bayesian networks: beliefs, explanations and value of information.",
-    epilog="\b\nStart with:\n  beliefnet examples\n  beliefnet explain sprinkler Sprinkler=yes -e WetGrass=yes -e Rain=yes\n"
-    "  beliefnet voi oil_wildcatter",
+    epilog=options.examples(
+        "examples", "explain sprinkler Sprinkler=yes -e WetGrass=yes -e Rain=yes", "voi oil_wildcatter"
+    ),
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,

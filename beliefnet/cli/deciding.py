@@ -10,23 +10,15 @@ from beliefnet.cli import options as o
 
 verbs = typer.Typer()
 
-Target = Annotated[
-    str | None, typer.Option("-t", "--target", metavar="NODE", help="Measure bits about this node.")
-]
+Target = Annotated[str | None, typer.Option("-t", "--target", metavar="NODE", help="Measure bits about this node.")]
 Candidates = Annotated[
     list[str] | None, o.repeated("-c", "--candidate", metavar="NODE", help="Consider only these nodes.")
 ]
-Costs = Annotated[
-    list[str] | None, o.repeated("--cost", metavar="NODE=COST", help="The cost of observing a node.")
-]
-Before = Annotated[
-    str | None, typer.Option(metavar="DECISION", help="Observe before this decision, not the first.")
-]
+Costs = Annotated[list[str] | None, o.repeated("--cost", metavar="NODE=COST", help="The cost of observing a node.")]
+Before = Annotated[str | None, typer.Option(metavar="DECISION", help="Observe before this decision, not the first.")]
 Limited = Annotated[
     bool,
-    typer.Option(
-        "--limited-memory", help="Each decision knows only what it observes, not what earlier ones did."
-    ),
+    typer.Option("--limited-memory", help="Each decision knows only what it observes, not what earlier ones did."),
 ]
 Tolerance = Annotated[
     float | None,
@@ -39,9 +31,7 @@ def _risk(tolerance: float | None) -> Exponential | None:
 
 
 @verbs.command(
-    epilog=o.examples(
-        "decide oil_wildcatter -e Seismic=open", "decide monty_hall", "decide party --risk-tolerance 72"
-    )
+    epilog=o.examples("decide oil_wildcatter -e Seismic=open", "decide monty_hall", "decide party --risk-tolerance 72")
 )
 def decide(
     source: o.Source,

@@ -40,9 +40,7 @@ def draw(
 
 @verbs.command(epilog=o.examples("examples", "examples sprinkler"))
 def examples(
-    name: Annotated[
-        str | None, typer.Argument(help="Print this example's file, to start your own from.")
-    ] = None,
+    name: Annotated[str | None, typer.Argument(help="Print this example's file, to start your own from.")] = None,
     as_json: o.Json = False,
 ) -> None:
     """List the example networks, or print one."""
@@ -53,10 +51,7 @@ def examples(
     networks = {example: load(path) for example, path in files.items()}
     if as_json:
         o.show_json(
-            [
-                {"name": n, "title": net.title, "note": net.note, "nodes": len(net)}
-                for n, net in networks.items()
-            ]
+            [{"name": n, "title": net.title, "note": net.note, "nodes": len(net)} for n, net in networks.items()]
         )
         return
     rows = [[example, str(len(net)), net.title] for example, net in networks.items()]

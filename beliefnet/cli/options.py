@@ -88,16 +88,10 @@ def read_settings(network: Network, texts: Iterable[str] | None) -> dict[str, An
     return evidence
 
 
-def open_case(
-    source: str, findings: list[str] | None, scenario: str | None
-) -> tuple[Network, dict[str, Any]]:
+def open_case(source: str, findings: list[str] | None, scenario: str | None) -> tuple[Network, dict[str, Any]]:
     """Load the network, and lay the typed findings over the scenario's."""
     network = load(source)
-    saved = (
-        {}
-        if scenario is None
-        else network.scenarios[Names(list(network.scenarios), "a scenario").match(scenario)]
-    )
+    saved = {} if scenario is None else network.scenarios[Names(list(network.scenarios), "a scenario").match(scenario)]
     return network, {**saved, **read_settings(network, findings)}
 
 

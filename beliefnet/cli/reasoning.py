@@ -12,9 +12,7 @@ from beliefnet.formats.case_tables import write_csv
 from beliefnet.formats.files import replacing
 
 verbs = typer.Typer()
-Nodes = Annotated[
-    list[str] | None, typer.Argument(metavar="[NODE]...", help="Only these nodes.", show_default=False)
-]
+Nodes = Annotated[list[str] | None, typer.Argument(metavar="[NODE]...", help="Only these nodes.", show_default=False)]
 
 
 @verbs.command(
@@ -28,9 +26,7 @@ def query(
     source: o.Source,
     nodes: Nodes = None,
     findings: o.Findings = None,
-    joint: Annotated[
-        bool, typer.Option("--joint", help="Show each combination of the nodes' states.")
-    ] = False,
+    joint: Annotated[bool, typer.Option("--joint", help="Show each combination of the nodes' states.")] = False,
     scenario: o.Scenario = None,
     do: o.Do = None,
     engine: o.Engine = "compiled",
@@ -58,9 +54,7 @@ def explain(
     source: o.Source,
     hypothesis: Annotated[str, typer.Argument(metavar="NODE=STATE", help="The hypothesis.")],
     findings: o.Findings = None,
-    against: Annotated[
-        str | None, typer.Option(metavar="STATE", help="Weigh it against this state alone.")
-    ] = None,
+    against: Annotated[str | None, typer.Option(metavar="STATE", help="Weigh it against this state alone.")] = None,
     scenario: o.Scenario = None,
     do: o.Do = None,
     engine: o.Engine = "compiled",

@@ -22,9 +22,7 @@ LOOPBACK = "127.0.0.1"
 
 @verbs.command(epilog=o.examples("app", "app sprinkler --port 8600 --no-browser"))
 def app(
-    source: Annotated[
-        str | None, typer.Argument(metavar="[NETWORK]", help="The network to open first.")
-    ] = None,
+    source: Annotated[str | None, typer.Argument(metavar="[NETWORK]", help="The network to open first.")] = None,
     port: Annotated[int, typer.Option(min=1, max=65535, help="The port to serve on.")] = 8501,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")] = False,
 ) -> None:

@@ -83,9 +83,7 @@ def _read_properties(scanner: Scanner) -> dict[str, Any]:
 def _read_variable(scanner: Scanner, name: str) -> dict[str, Any]:
     fields = _read_properties(scanner)
     count, listed = scanner.expect(STATES, f"`type discrete [ n ] {{ states }}` for {name}").groups()
-    states = _labels(scanner, listed, int(count))
-    if len(states) != int(count):
-        scanner.fail(f"{name} declares {count} states but lists {len(states)}")
+    states = _labels(scanner, listed, int(count))  # files miscount; the tables have to agree with the list
     if not scanner.take(CLOSE):
         fields |= _read_properties(scanner)
         scanner.expect(CLOSE, "a property or `}`")
@@ -95,9 +93,7 @@ def _read_variable(scanner: Scanner, name: str) -> dict[str, Any]:
 def _labels(scanner: Scanner, listed: str, count: int) -> list[str]:
     """Split a list of states, whose commas are optional unless a state has an unquoted space."""
     words = split_words(listed)
-    return list(
-        map(scanner.unquote, words if len(words) == count or "," not in listed else listed.split(","))
-    )
+    return list(map(scanner.unquote, words if len(words) == count or "," not in listed else listed.split(",")))
 
 
 def _nodes(scanner: Scanner, variables: dict[str, dict[str, Any]], blocks: dict[str, Block]) -> list[Chance]:
@@ -130,11 +126,7 @@ def _nodes(scanner: Scanner, variables: dict[str, dict[str, Any]], blocks: dict[
 
 def _read_table(scanner: Scanner, block: Block, parents: Parents, shape: tuple[int, ...]) -> Array:
     """Read `(states) numbers;`, `default numbers;` and `table numbers;` statements."""
-    body = (
-        PROPERTY.sub(lambda found: " " * len(found[0]), block.body)
-        if "property" in block.body
-        else block.body
-    )
+    body = PROPERTY.sub(lambda found: " " * len(found[0]), block.body) if "property" in block.body else block.body
     statements = body.split(";")
     row_count = math.prod(shape[:-1])
     # Large tables repeat rows and spell their labels one way, so both are looked up before they are parsed.
@@ -182,7 +174,7 @@ def _read_table(scanner: Scanner, block: Block, parents: Parents, shape: tuple[i
     picks[list(chosen)] = list(chosen.values())
     if default < 0 and len(chosen) < row_count:
         check_no_row_missing(picks.reshape(shape[:-1]) >= 0, parents)
-    return np.array(rows)[picks].reshape(shape)
+    return np.array(rows).take(picks, axis=0).reshape(shape)
 
 
 def _numbers(listed: str, count: int) -> list[float]:
@@ -198,9 +190,7 @@ def _numbers(listed: str, count: int) -> list[float]:
 def _find_row(scanner: Scanner, label: str, parents: Parents) -> int:
     labels = _labels(scanner, label[1:], len(parents))
     if not label.startswith("(") or len(labels) != len(parents):
-        raise FileError(
-            f"`{scanner.unquote(label)[:60]}` should name a state of each parent: ({', '.join(parents)})."
-        )
+        raise FileError(f"`{scanner.unquote(label)[:60]}` should name a state of each parent: ({', '.join(parents)}).")
     row = 0
     for states, state in zip(parents.values(), labels, strict=True):
         row = row * len(states) + states[state]

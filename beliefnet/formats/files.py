@@ -39,9 +39,7 @@ def load(source: FilePath) -> Network:
         try:
             path = named[Names(list(named), "a file or an example").match(source)]
         except UnknownNameError as error:
-            raise FileError(
-                str(error).split(" Choose from")[0] + " `beliefnet examples` lists them."
-            ) from None
+            raise FileError(str(error).split(" Choose from")[0] + " `beliefnet examples` lists them.") from None
     with naming_file(path), path.open("rb") as stream:
         return _read(stream, path.name)
 
@@ -104,9 +102,7 @@ def naming_file(path: FilePath) -> Iterator[None]:
     except BeliefNetError as error:
         raise (TooLargeError if isinstance(error, TooLargeError) else FileError)(f"{path}: {error}") from None
     except UnicodeError as error:
-        raise FileError(
-            f"{path}: the text is not UTF-8 ({error}). Save it with the encoding UTF-8."
-        ) from None
+        raise FileError(f"{path}: the text is not UTF-8 ({error}). Save it with the encoding UTF-8.") from None
     except (OSError, EOFError, zlib.error) as error:
         raise FileError(f"{path}: {getattr(error, 'strerror', None) or error}.") from None
     except RecursionError:

@@ -30,20 +30,14 @@ class Scanner:
         found = match[0]
         if found == '"':
             self.fail("a quotation mark is never closed", match.start())
-        word = (
-            f"{STAND_IN}{self._numbers.setdefault(found[1:-1], len(self._numbers))}"
-            if found[0] == '"'
-            else ""
-        )
+        word = f"{STAND_IN}{self._numbers.setdefault(found[1:-1], len(self._numbers))}" if found[0] == '"' else ""
         return f" {word} " + "\n" * found.count("\n")
 
     def unquote(self, words: str) -> str:
         """Return the text that a word or words stand for."""
         if STAND_IN not in words:
             return words.strip()
-        return re.sub(
-            rf"{STAND_IN}(\d+)", lambda match: _unescape(self._strings[int(match[1])]), words.strip()
-        )
+        return re.sub(rf"{STAND_IN}(\d+)", lambda match: _unescape(self._strings[int(match[1])]), words.strip())
 
     def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         """Move past the pattern, if it comes next."""
@@ -53,11 +47,11 @@ class Scanner:
         return match
 
     def expect(self, pattern: re.Pattern[str], what: str) -> re.Match[str]:
-        if match := self.take(pattern):
-            return match
-        rest = self.text[self.position :].lstrip()
-        found = f"`{self.unquote(rest[:200].splitlines()[0])[:60]}`" if rest else "the end of the file"
-        self.fail(f"expected {what}, but found {found}", len(self.text) - len(rest))
+        if not (match := self.take(pattern)):
+            rest = self.text[self.position :].lstrip()
+            found = f"`{self.unquote(rest[:200].splitlines()[0])[:60]}`" if rest else "the end of the file"
+            self.fail(f"expected {what}, but found {found}", len(self.text) - len(rest))
+        return match
 
     def fail(self, cause: str, position: int | None = None) -> NoReturn:
         line = self.text.count("\n", 0, self.position if position is None else position) + 1

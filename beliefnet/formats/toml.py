@@ -31,12 +31,7 @@ def read(text: str) -> Network:
     if isinstance(version, int) and version > FORMAT:  # before its keys, which may be unknown here
         raise FileError(f"it is in format {version}, which needs a newer beliefnet.")
     keys = Names(["format", "title", "note", *KINDS, "scenario"], "a key of a network file")
-    document: dict[str, Any] = {}
-    for typed, value in parsed.items():  # [chance.A] and [Chance.B] are one section
-        key = keys.match(typed)
-        if key in document:
-            value = _merged(document[key], value, key)
-        document[key] = value
+    document = _respell(parsed, keys)
     if str(document.get("format", FORMAT)) != str(FORMAT):
         raise FileError(f"format must be {FORMAT}, not {document['format']!r}.")
     nodes = [
@@ -72,10 +67,19 @@ def _section(value: Any, where: str) -> dict[str, Any]:
     return value
 
 
+def _respell(entries: dict[str, Any], keys: Names) -> dict[str, Any]:
+    """Put entries under their proper keys, so that [chance.A] and [Chance.B] are in one section."""
+    respelt: dict[str, Any] = {}
+    for typed, value in entries.items():
+        key = keys.match(typed)
+        respelt[key] = _merged(respelt[key], value, key) if key in respelt else value
+    return respelt
+
+
 def _merged(first: Any, second: Any, key: str) -> dict[str, Any]:
-    if not isinstance(first, dict) or first.keys() & _section(second, key).keys():
-        raise FileError(f"'{key}' or a name in it is given twice, in different letter case.")
-    return {**first, **second}
+    if not isinstance(first, dict) or not isinstance(second, dict):
+        raise FileError(f"'{key}' is given twice.")
+    return first | {k: _merged(first[k], v, f"{key}.{k}") if k in first else v for k, v in second.items()}
 
 
 def _fields(kind: type) -> list[str]:
@@ -92,7 +96,7 @@ def _read_node(kind: str, name: str, entries: Any) -> Node:
                 keyword = re.sub("[ _]", "-", str(typed).strip())
                 rule = RULES[Names([rule.keyword for rule in RULES], "a rule")[keyword]]
                 keys = [key for key in keys if key != "table"] + _fields(rule)
-        fields = Names(keys, f"a key of this {kind} node").respell(entries)
+        fields = _respell(entries, Names(keys, f"a key of this {kind} node"))
         if rule:
             del fields["rule"]
             fields["table"] = _read_rule(rule, fields)
@@ -101,9 +105,7 @@ def _read_node(kind: str, name: str, entries: Any) -> Node:
                 fields[key] = [fields[key]]
         for key in ("states", "options"):
             if isinstance(fields.get(key), list):
-                fields[key] = [
-                    str(state).lower() if isinstance(state, bool) else state for state in fields[key]
-                ]
+                fields[key] = [str(state).lower() if isinstance(state, bool) else state for state in fields[key]]
         if fields.get("parents") and isinstance(fields.get("table"), list):
             raise FileError("name each row by its parent states, as in `table.yes = 0.8`, not by position.")
     except BeliefNetError as error:

@@ -39,7 +39,7 @@ class Column(NamedTuple):
     codes: NDArray[np.integer[Any]]  # for each case, its index in `readings`
 
     def filled(self) -> NDArray[np.bool_]:
-        return np.array([finding is not None for finding in self.readings])[self.codes]
+        return np.array([finding is not None for finding in self.readings]).take(self.codes)
 
 
 class Joint(NamedTuple):
@@ -75,14 +75,10 @@ class Engine(ABC):
     def joint(self, findings: Findings, given: Scope, targets: Scope = ()) -> Joint:
         """Return the joint belief in the given variables, alone and with each state of each other target."""
         rows = self.factors.offsets[-1] + 1 if targets else 1
-        check_memory(
-            16 * rows * math.prod(self.factors.sizes[v] for v in given), "Ask about fewer nodes at once"
-        )
+        check_memory(16 * rows * math.prod(self.factors.sizes[v] for v in given), "Ask about fewer nodes at once")
         totals, weights, log_scale = self._weigh(findings, targets, given)
         total = totals.sum()
-        return Joint(
-            totals / total, weights / total, self._log_probability(findings, math.log(total) + log_scale)
-        )
+        return Joint(totals / total, weights / total, self._log_probability(findings, math.log(total) + log_scale))
 
     def log_probability(self, findings: Findings) -> float:
         """Return log P(evidence), which is minus infinity if the evidence is impossible."""

@@ -27,13 +27,15 @@ def say_bytes(count: float) -> str:
     >>> say_bytes(2_340_000), say_bytes(3e9)
     ('2.3 MB', '3 GB')
     """
-    units = ["bytes", "kB", "MB", "GB", "TB", "PB"]
+    units = ["bytes", "kB", "MB", "GB", "TB", "PB", "EB"]
     step = min(int(math.log10(max(count, 1)) // 3), len(units) - 1)
     return f"{float(f'{count / 1000**step:.2g}'):,g} {units[step]}"
 
 
 def too_large(needed: float, advice: str = "", *, at_least: bool = False) -> TooLargeError:
     advice = advice or "Ask about fewer nodes, observe nodes that many loops pass through, or remove arcs"
+    if needed > 1e18:
+        needed, at_least = 1e18, True
     return TooLargeError(
         f"An exact answer needs {'more than' if at_least else 'about'} {say_bytes(needed)} of memory, and the "
         f"limit is {say_bytes(_limit)}. {advice}; or raise the limit with --memory-limit or set_memory_limit."

@@ -38,23 +38,17 @@ class PgmpyEngine(Engine):
         observed = {finding.variable: finding.weights for finding in findings if finding.state is not None}
         for target in set(targets).difference(given):
             known = observed.get(target)
-            found = (
-                self._query(findings, (target, *given)) if known is None else np.multiply.outer(known, totals)
-            )
+            found = self._query(findings, (target, *given)) if known is None else np.multiply.outer(known, totals)
             weights[self.factors.span(target)] = found
         return totals, weights, 0.0
 
-    def _query(
-        self, findings: Findings, variables: Scope, recast: Callable[[Array], Array] = np.asarray
-    ) -> Array:
+    def _query(self, findings: Findings, variables: Scope, recast: Callable[[Array], Array] = np.asarray) -> Array:
         import_pgmpy()
         from pgmpy.factors.discrete import DiscreteFactor
         from pgmpy.inference import VariableElimination
         from pgmpy.models import DiscreteMarkovNetwork
 
-        observed = {
-            f.variable: f.state for f in findings if f.state is not None and f.variable not in variables
-        }
+        observed = {f.variable: f.state for f in findings if f.state is not None and f.variable not in variables}
         relevant = self.factors.ancestors([*variables, *(finding.variable for finding in findings)])
         tables = [(self.factors.scope(variable), self.factors.tables[variable]) for variable in relevant]
         tables += [((f.variable,), f.weights) for f in findings if f.variable not in observed]
@@ -64,9 +58,7 @@ class PgmpyEngine(Engine):
         model = DiscreteMarkovNetwork()
         model.add_nodes_from([ANCHOR, *relevant])
         model.add_edges_from(pair for scope, _ in tables for pair in itertools.combinations(scope, 2))
-        model.add_factors(
-            *(DiscreteFactor(list(scope), table.shape, recast(table)) for scope, table in tables)
-        )
+        model.add_factors(*(DiscreteFactor(list(scope), table.shape, recast(table)) for scope, table in tables))
         answer = VariableElimination(model).query([ANCHOR, *variables], observed, show_progress=False)
         return np.asarray(answer.values)[0, ...]
 

@@ -65,9 +65,7 @@ def _from_families(families: tuple[Family, ...]) -> Network:
         try:
             for axis, (parent, listed) in enumerate(axes[1:], start=1):
                 if sorted(listed) != sorted(states[parent]):
-                    raise NetworkError(
-                        f"its TabularCPD gives {parent} other states than {parent}'s own does."
-                    )
+                    raise NetworkError(f"its TabularCPD gives {parent} other states than {parent}'s own does.")
                 table = table.take([listed.index(state) for state in states[parent]], axis)
             table = rescale_foreign_rows(name, np.moveaxis(table, 0, -1), parents)
         except BeliefNetError as error:
@@ -130,6 +128,4 @@ def from_networkx(graph: "nx.DiGraph[Any]") -> Network:
         if set(fields.setdefault("observes" if kind is Decision else "parents", arcs)) != set(arcs):
             raise NetworkError(f"{name}: the parents in its attributes differ from the graph's arcs.")
         nodes.append(kind(**{**fields, "name": str(name)}))
-    return Network(
-        nodes, **{key: graph.graph[key] for key in ("title", "note", "scenarios") if key in graph.graph}
-    )
+    return Network(nodes, **{key: graph.graph[key] for key in ("title", "note", "scenarios") if key in graph.graph})

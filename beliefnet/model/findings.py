@@ -88,9 +88,7 @@ def _read(states: Names, given: Any) -> tuple[Kind, Any, Array, str]:
         shares = (f"{state} {say_percent(share)}" for state, share in zip(states, belief, strict=True))
         return "belief", SetBelief(tuple(belief.tolist())), belief, f"set to ({', '.join(shares)})"
     if hasattr(given, "__iter__") and not isinstance(given, str):
-        raise NetworkError(
-            f"{given!r} is not a state. Say which is meant: RuledOut, Likelihood or SetBelief."
-        )
+        raise NetworkError(f"{given!r} is not a state. Say which is meant: RuledOut, Likelihood or SetBelief.")
     state = states[given]
     weights = np.zeros(len(states))
     weights[state] = 1

@@ -64,9 +64,7 @@ class Names(dict[Any, int]):
         if len(matches) == 1:
             return self[matches[0]]
         if matches:
-            raise UnknownNameError(
-                f"'{typed}' could be {listing(map(repr, matches), 'or')}: type it exactly."
-            )
+            raise UnknownNameError(f"'{typed}' could be {listing(map(repr, matches), 'or')}: type it exactly.")
         message = f"'{typed}' is not {self.what}."
         for nearest in difflib.get_close_matches(fold(typed), self._folded, n=1):
             message += f" Did you mean '{self._folded[nearest][0]}'?"

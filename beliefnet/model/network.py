@@ -26,8 +26,9 @@ class Network:
     `scenarios` holds sets of evidence by name. Raises NetworkError for a cycle, an unknown parent, or a
     table with a missing or mis-summed row. Rows that miss 1 by at most 0.001 are rescaled.
 
-    >>> net = Network([Chance("Rain", table="20%"),
-    ...                Chance("Wet", parents=["Rain"], table={"yes": 0.9, "no": "1:9"})])
+    >>> import beliefnet as bn
+    >>> net = bn.Network([bn.Chance("Rain", table="20%"),
+    ...                   bn.Chance("Wet", parents=["Rain"], table={"yes": 0.9, "no": "1:9"})])
     >>> net.table("Wet").round(3).tolist()
     [[0.9, 0.1], [0.1, 0.9]]
     """
@@ -81,9 +82,7 @@ class Network:
             if isinstance(self.nodes[parent], Utility):
                 raise NetworkError(f"the utility node {self.nodes[parent].name} cannot be a parent.")
         if len(set(parents)) < len(parents):
-            raise NetworkError(
-                f"its parents have '{first_repeat(map(self.index.match, node.parents))}' twice."
-            )
+            raise NetworkError(f"its parents have '{first_repeat(map(self.index.match, node.parents))}' twice.")
         return parents
 
     def _sorted(self) -> Sequence[int]:
@@ -121,9 +120,7 @@ class Network:
             raise NetworkError(f"{node.name} is a decision, so it has no table.")
         if isinstance(node.table, Rule):
             rule, states = node.table, self.state_index[variable]
-            return frozen(
-                self._about(node.name, lambda p: rule.expand(states, p), self.parent_states(variable))
-            )
+            return frozen(self._about(node.name, lambda p: rule.expand(states, p), self.parent_states(variable)))
         return np.asarray(node.table)
 
     def findings(self, evidence: Evidence | None) -> list[Finding]:
@@ -137,9 +134,7 @@ class Network:
             if (repeated := first_repeat(finding.node for finding in findings)) is not None:
                 raise EvidenceError(f"There are two findings on {repeated}: keep one.") from None
         except AttributeError:
-            raise EvidenceError(
-                f"Evidence maps nodes to states, as in {{'Rain': 'yes'}}, not {evidence!r}."
-            ) from None
+            raise EvidenceError(f"Evidence maps nodes to states, as in {{'Rain': 'yes'}}, not {evidence!r}.") from None
         return findings
 
     def _finding(self, name: object, given: object) -> Finding:
@@ -216,9 +211,7 @@ class Network:
         return _rebuild, self._content()
 
     def __repr__(self) -> str:
-        return (
-            f"<Network{f' {self.title!r}' if self.title else ''}: {len(self)} nodes, {len(self.arcs)} arcs>"
-        )
+        return f"<Network{f' {self.title!r}' if self.title else ''}: {len(self)} nodes, {len(self.arcs)} arcs>"
 
     def _repr_html_(self) -> str | None:
         return as_html(self)
@@ -243,7 +236,7 @@ def _check_members(nodes: tuple[Node, ...], title: object, note: object) -> None
 def _checked_sample_size(given: Any, parents: Parents) -> float | Array | None:
     if given is None:
         return None
-    by_row = parents and isinstance(given, Mapping | list | tuple | np.ndarray)
+    by_row = parents and hasattr(given, "__len__") and not isinstance(given, str)
     checked = read_numbers(given, parents) if by_row else read_number(given)
     if np.min(checked) <= 0:
         raise NetworkError("a sample size must be above zero.")

@@ -78,7 +78,7 @@ def read_row(typed: Row, states: Names) -> list[float]:
     if isinstance(typed, str) or not hasattr(typed, "__len__"):
         if len(states) > 2:
             raise NetworkError(f"give a probability for each of {listing(states)}, not only {typed!r}.")
-        typed = {states.names[0]: typed}  # type: ignore[dict-item]
+        typed = {states.names[0]: typed}
     if isinstance(typed, Mapping) and len(typed) == 1 and len(states) == 2:
         ((state, given),) = typed.items()
         probability = read_probability(given)

@@ -201,7 +201,7 @@ class OddsRule(Rule):
         with np.errstate(divide="ignore", over="ignore"):
             for parent, factors in _by_parent(self.factors, parents).items():
                 log_odds = log_odds[..., None] + np.log([factors.get(state, 1) for state in parents[parent]])
-            return 1 / (1 + np.exp(np.stack([-log_odds, log_odds], axis=-1)))
+            return np.asarray(1 / (1 + np.exp(np.stack([-log_odds, log_odds], axis=-1))))
 
 
 def _factor(typed: object) -> float:

@@ -81,9 +81,7 @@ def frozen(array: Array) -> Array:
     return array
 
 
-def _read_table(
-    table: Any, parents: Parents, row_shape: tuple[int, ...], read: Callable[[Any], Any]
-) -> Array:
+def _read_table(table: Any, parents: Parents, row_shape: tuple[int, ...], read: Callable[[Any], Any]) -> Array:
     rows_shape = tuple(map(len, parents.values()))
     shape = rows_shape + row_shape
     check_table_size(shape)

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from functools import singledispatch
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Bar(NamedTuple):
@@ -18,7 +18,7 @@ class Heading(NamedTuple):
 class Table(NamedTuple):
     headings: Sequence[str]
     alignment: str  # < or > for each column
-    rows: Sequence[Sequence[str | Bar]]
+    rows: Sequence[Sequence[Any]]  # each cell is text or a Bar
 
 
 class Item(NamedTuple):

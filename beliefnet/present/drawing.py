@@ -53,9 +53,7 @@ def draw(
     situation = found.situation
     nodes = situation.network.nodes
     if len(nodes) > MOST_NODES_DRAWN:
-        raise TooLargeError(
-            f"A drawing holds at most {MOST_NODES_DRAWN:,} nodes, and this network has {len(nodes):,}."
-        )
+        raise TooLargeError(f"A drawing holds at most {MOST_NODES_DRAWN:,} nodes, and this network has {len(nodes):,}.")
     worths: dict[str | None, Mapping[str, float]] = {}
     with contextlib.suppress(QuestionError, TooLargeError):  # what cannot be decided can still be drawn
         advice = decide(network, evidence, do=do, engine=engine)
@@ -71,17 +69,11 @@ def draw(
     graph.set_edge_defaults(color="#5b6b80", arrowsize=0.8)
     # Generated ids, because pydot leaves some names unquoted.
     for variable, node in enumerate(nodes):
-        rows = (
-            _belief_rows(found[node.name])
-            if node.name in found
-            else _plain_rows(node, worths.get(node.name, {}))
-        )
+        rows = _belief_rows(found[node.name]) if node.name in found else _plain_rows(node, worths.get(node.name, {}))
         graph.add_node(pydot.Node(f"n{variable}", label=_label(node, marks.get(node.name), rows)))
         for parent in situation.network.parents[variable]:
             graph.add_edge(
-                pydot.Edge(
-                    f"n{parent}", f"n{variable}", style="dashed" if isinstance(node, Decision) else "solid"
-                )
+                pydot.Edge(f"n{parent}", f"n{variable}", style="dashed" if isinstance(node, Decision) else "solid")
             )
     return Drawing(graph.to_string())
 
@@ -91,12 +83,15 @@ def _label(node: Node, mark: str | None, rows: list[str]) -> str:
     colours = OBSERVED if mark else {"": CHANCE, "decision": DECISION, "utility": UTILITY}[kind]
     remarks = [*textwrap.wrap(node.label, 30), ", ".join(filter(None, [kind, mark]))]
     small = "".join(f'<br/><font point-size="9">{label_text(remark)}</font>' for remark in remarks if remark)
-    heading = f'<tr><td colspan="3" cellpadding="4" bgcolor="{colours.heading}"><b>{label_text(node.name)}</b>{small}</td></tr>'
-    return f'<<table border="1" cellborder="0" cellspacing="0" cellpadding="2" color="{colours.border}" bgcolor="white">{heading}{"".join(rows)}</table>>'
+    title = f"<b>{label_text(node.name)}</b>{small}"
+    heading = f'<tr><td colspan="3" cellpadding="4" bgcolor="{colours.heading}">{title}</td></tr>'
+    frame = f'border="1" cellborder="0" cellspacing="0" cellpadding="2" color="{colours.border}" bgcolor="white"'
+    return f"<<table {frame}>{heading}{''.join(rows)}</table>>"
 
 
-def _row(state: str, figure: str = "", bar: str = "") -> str:
-    return f'<tr><td align="left">{label_text(state)}</td><td align="right">{label_text(figure)}</td><td align="left">{bar}</td></tr>'
+def _row(state: str, figure: str, bar: str = "") -> str:
+    cells = (("left", label_text(state)), ("right", label_text(f" {figure}")), ("left", bar))
+    return "<tr>" + "".join(f'<td align="{side}">{content}</td>' for side, content in cells) + "</tr>"
 
 
 def _belief_rows(belief: Mapping[str, float]) -> list[str]:
@@ -115,8 +110,7 @@ def _bar(share: float) -> str:
     filled = round(share * BAR_POINTS)
     parts = (("#3b7dd8", filled), ("#e3e7ee", BAR_POINTS - filled))
     cells = "".join(
-        f'<td bgcolor="{colour}" width="{width}" height="9" fixedsize="true"></td>'
-        for colour, width in parts
-        if width
+        f'<td bgcolor="{colour}" width="{width}" height="9" fixedsize="true"></td>' for colour, width in parts if width
     )
-    return f'<table border="0" cellspacing="0" cellpadding="0" fixedsize="true" width="{BAR_POINTS}" height="9"><tr>{cells}</tr></table>'
+    size = f'fixedsize="true" width="{BAR_POINTS}" height="9"'
+    return f'<table border="0" cellspacing="0" cellpadding="0" {size}><tr>{cells}</tr></table>'

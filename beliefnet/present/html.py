@@ -26,7 +26,8 @@ def _block(block: Block) -> str:
         head = _row("th", block, block.headings) if any(block.headings) else ""
         body = "".join(_row("td", block, row) for row in block.rows)
         style = "border-collapse:collapse;margin:.5em 0;font-variant-numeric:tabular-nums;font-size:.92em"
-        return f'<div style="overflow-x:auto"><table style="{style}"><thead>{head}</thead><tbody>{body}</tbody></table></div>'
+        table = f'<table style="{style}"><thead>{head}</thead><tbody>{body}</tbody></table>'
+        return f'<div style="overflow-x:auto">{table}</div>'
     return f'<p style="margin:.3em 0">{escape(block)}</p>'
 
 

@@ -53,7 +53,7 @@ def _strength(step: Step) -> str:
         if step.hypothesis.against
         else f"{step.hypothesis.node} is not {step.hypothesis.state}"
     )
-    return f"is {times} times as likely if {other} as if it is{f' {step.hypothesis.state}' * bool(step.hypothesis.against)}"
+    return f"is {times} times as likely if {other} as if it is {step.hypothesis.state}"
 
 
 @as_sentence.register
@@ -68,14 +68,10 @@ def _(step: Step) -> str:
     if math.isinf(step.log_odds_before):
         return f"{finding} changes nothing, because the matter was already certain: {movement}."
     # Where another path is open too, the common effect is only part of the story.
-    overall = (
-        ""
-        if math.isclose(step.log_share, step.log_ratio, abs_tol=1e-9)
-        else "with its other paths counted too, "
-    )
+    overall = "" if math.isclose(step.log_share, step.log_ratio, abs_tol=1e-9) else "with its other paths counted too, "
     through = "" if step.rival == step.node else f", through {step.rival},"
     if step.effect == "explains_away":
-        return f"{finding}{through} gives another explanation for {opened}, and so explains it away: {overall}{movement}."
+        return f"{finding}{through} is another explanation for {opened}, and explains it away: {overall}{movement}."
     if step.effect == "reinforces":
         return f"{finding}{through} makes {opened} say more about {subject} than it did alone: {overall}{movement}."
     if step.node == subject:
@@ -115,7 +111,7 @@ def _(candidate: Candidate) -> str:
     if candidate.reason:
         return f"Seeing {candidate.name} is worth nothing ({remark(candidate)})."
     if candidate.value is None:
-        return f"Seeing {candidate.name} would tell you {say_number(candidate.bits, 3)} bits about the target, on average."
+        return f"Seeing {candidate.name} would tell you {say_number(candidate.bits, 3)} bits, on average."
     cost = f" and costs {say_number(candidate.cost)}" if candidate.cost else ""
     chance = say_percent(candidate.change_probability or 0)
     return (

@@ -12,18 +12,14 @@ def render_text(document: Document, width: int = 100) -> str:
     lines: list[str] = []
     previous: Block | None = None
     for block in document:
-        runs_on = isinstance(block, str | Item) and (
-            type(block) is type(previous) or isinstance(previous, Heading)
-        )
+        runs_on = isinstance(block, str | Item) and (type(block) is type(previous) or isinstance(previous, Heading))
         if lines and not runs_on:
             lines.append("")
         if isinstance(block, Table):
             lines += _table(block)
         elif isinstance(block, Item):
             mark = f"{block.mark} "
-            lines += textwrap.wrap(
-                printable(block.text), width, initial_indent=mark, subsequent_indent=" " * len(mark)
-            )
+            lines += textwrap.wrap(printable(block.text), width, initial_indent=mark, subsequent_indent=" " * len(mark))
         else:
             lines += textwrap.wrap(printable(block.text if isinstance(block, Heading) else block), width)
         previous = block
@@ -43,9 +39,7 @@ def _table(table: Table) -> list[str]:
     rows = [list(map(_cell, row)) for row in (table.headings, *table.rows)]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     if any(table.headings):
-        rows.insert(
-            1, ["─" * width if heading else "" for heading, width in zip(table.headings, widths, strict=True)]
-        )
+        rows.insert(1, ["─" * width if heading else "" for heading, width in zip(table.headings, widths, strict=True)])
     else:
         del rows[0]
     return [

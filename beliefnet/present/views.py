@@ -24,11 +24,7 @@ def titled(title: str, given: Sequence[str]) -> Heading:
 
 
 def say_log_probability(log_probability: float) -> str:
-    return (
-        f"{math.exp(log_probability):.4g}"
-        if log_probability > -700
-        else f"10^{log_probability / math.log(10):.1f}"
-    )
+    return f"{math.exp(log_probability):.4g}" if log_probability > -700 else f"10^{log_probability / math.log(10):.1f}"
 
 
 def _shortened(table: Table, what: str) -> Document:
@@ -92,9 +88,7 @@ def _(ledger: Ledger) -> Document:
             else "0"
         )
         ratios = [say_odds(step.log_ratio), say_odds(step.log_ratio_alone), decibels]
-        rows.append(
-            [str(number), step.finding, step.effect.replace("_", " "), *ratios, *standing(step.log_odds)]
-        )
+        rows.append([str(number), step.finding, step.effect.replace("_", " "), *ratios, *standing(step.log_odds)])
     headings = ["", "Finding", "Effect", "Ratio", "Alone", "dB", "Odds", "Belief", "Cases"]
     document: Document = [
         titled(f"Odds of {ledger.hypothesis}", ledger.given),
@@ -103,26 +97,16 @@ def _(ledger: Ledger) -> Document:
     if not ledger.steps:
         return [*document, "There are no findings yet."]
     product = " × ".join(map(say_odds, [ledger.log_prior_odds, *(step.log_ratio for step in ledger.steps)]))
-    document.append(
-        f"{product} = {say_odds(ledger.log_posterior_odds)}, {say_chance(ledger.log_posterior_odds)}"
-    )
-    document.append(
-        " → ".join(map(say_chance, [ledger.log_prior_odds, *(step.log_odds for step in ledger.steps)]))
-    )
+    document.append(f"{product} = {say_odds(ledger.log_posterior_odds)}, {say_chance(ledger.log_posterior_odds)}")
+    document.append(" → ".join(map(say_chance, [ledger.log_prior_odds, *(step.log_odds for step in ledger.steps)])))
     for number, step in enumerate(ledger.steps, start=1):
-        path = (
-            f" {'Blocked path' if step.blocked_by else 'Path'}: {step.path_text}."
-            if len(step.path) > 1
-            else ""
-        )
+        path = f" {'Blocked path' if step.blocked_by else 'Path'}: {step.path_text}." if len(step.path) > 1 else ""
         document.append(Item(f"{number}.", step.sentence + path))
     if any(
         step.log_ratio != step.log_ratio_alone and not abs(step.log_ratio - step.log_ratio_alone) < 1e-9
         for step in ledger.steps
     ):
-        document.append(
-            "Ratio is given the findings above it. Alone is what it would be as the only finding."
-        )
+        document.append("Ratio is given the findings above it. Alone is what it would be as the only finding.")
     return document
 
 
@@ -157,9 +141,7 @@ def _(advice: Advice) -> Document:
         if policy.depends_on or policy.decision != advice.decision:
             document += _policy(policy)
     try:
-        outcomes = [
-            [say_number(total), say_percent(chance), Bar(chance)] for total, chance in advice.outcomes.items()
-        ]
+        outcomes = [[say_number(total), say_percent(chance), Bar(chance)] for total, chance in advice.outcomes.items()]
         document += _shortened(Table(["Outcome", "Chance", ""], ">><", outcomes), "outcomes")
     except TooLargeError:
         document.append("There are too many combinations to list the outcomes.")
@@ -192,11 +174,7 @@ def _(ranking: Ranking) -> Document:
     columns.append(("", "<", list(map(remark, candidates))))
     headings, sides, cells = zip(*columns, strict=True)
 
-    title = (
-        f"Value of information before {ranking.decision}"
-        if deciding
-        else f"Information about {ranking.target}"
-    )
+    title = f"Value of information before {ranking.decision}" if deciding else f"Information about {ranking.target}"
     document: Document = [titled(title, ranking.given), *_standing(ranking)]
     if candidates:
         document += [Table(headings, "".join(sides), list(zip(*cells, strict=True))), *_verdict(ranking)]
@@ -219,13 +197,9 @@ def _standing(ranking: Ranking) -> list[str]:
     lines = []
     if ranking.decision:
         choice = f"choose {ranking.choice}" if ranking.choice else "follow the best policy"
-        lines.append(
-            f"Without more information, {choice}: that is worth {say_number(ranking.expected_utility)}."
-        )
+        lines.append(f"Without more information, {choice}: that is worth {say_number(ranking.expected_utility)}.")
         if ranking.ceiling is not None:
-            lines.append(
-                f"Perfect information would add {say_number(ranking.ceiling)}, and nothing can add more."
-            )
+            lines.append(f"Perfect information would add {say_number(ranking.ceiling)}, and nothing can add more.")
     if ranking.target:
         lines.append(f"Knowing {ranking.target} itself would give {_say_bits(ranking.entropy)} bits.")
     return lines
@@ -234,9 +208,7 @@ def _standing(ranking: Ranking) -> list[str]:
 def _verdict(ranking: Ranking) -> list[str]:
     best = ranking.best
     if best is None:
-        return [
-            "Nothing is worth its cost on its own." if ranking.decision else "No one node says anything more."
-        ]
+        return ["Nothing is worth its cost on its own." if ranking.decision else "No one node says anything more."]
     priced = next((candidate for candidate in ranking.values() if candidate.cost), None)
     if ranking.decision and priced and not best.cost:  # a node with no cost is often one that cannot be seen
         return [f"{best.name} comes first, but has no cost set. Best of those with a cost:", priced.sentence]
@@ -286,7 +258,5 @@ def _(overview: Overview) -> Document:
     if overview.scenarios:
         document.append(f"Scenarios: {listing(map(repr, overview.scenarios))}.")
     if not overview.fits:
-        document.append(
-            "That is past the limit. Questions about few nodes, or with more evidence, may still fit."
-        )
+        document.append("That is past the limit. Questions about few nodes, or with more evidence, may still fit.")
     return document

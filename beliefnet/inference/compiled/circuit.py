@@ -106,12 +106,10 @@ class Circuit:
             depth = depths[result] = 1 + max(depths.get(left, 0), depths.get(right, 0))
             union = tuple(dict.fromkeys(scopes[left] + scopes[right]))
             if math.prod(map(sizes.__getitem__, union)) <= MOST_TERMS_SEARCHED:
-                nonzero = np.logical_and(
-                    *(align(values[slot], scopes[slot], union) for slot in (left, right))
-                )
-                if np.count_nonzero(nonzero) <= MOST_FUSED_TERMS:
+                nonzero = np.logical_and(*(align(values[slot], scopes[slot], union) for slot in (left, right)))
+                if (count := int(np.count_nonzero(nonzero))) <= MOST_FUSED_TERMS:
                     states = dict(zip(union, nonzero.nonzero() if union else (), strict=True))
-                    terms = tuple(self._flatten(states, slot, np.count_nonzero(nonzero)) for slot in step)
+                    terms = tuple(self._flatten(states, slot, count) for slot in step)
                     fused[depth].append((step, terms))
                     continue
             large[depth].append(step)
@@ -157,9 +155,7 @@ class Circuit:
             source = self._constants[slot] if slot in self._constants else self._places[slot]
             loads.append((slot, source, self._schedule.scopes[slot]))
         self._ready.update(step)
-        return Large(
-            self._schedule.kernel(step), *step, loads, self._append(step.result) if buffered else None, []
-        )
+        return Large(self._schedule.kernel(step), *step, loads, self._append(step.result) if buffered else None, [])
 
     def _drop_unused(self) -> None:
         """Walk back from the answer, dropping terms that nothing reads and noting each slot's last use."""
@@ -176,9 +172,7 @@ class Circuit:
                         used[source.span] = True
             if fused:
                 keep = used[fused.result + fused.start]
-                fused = Fused(
-                    fused.left[keep], fused.right[keep], fused.result[keep], fused.start, fused.stop
-                )
+                fused = Fused(fused.left[keep], fused.right[keep], fused.result[keep], fused.start, fused.stop)
                 used[fused.left] = used[fused.right] = True
                 self._levels[depth] = fused, steps
 
@@ -187,7 +181,7 @@ class Circuit:
         buffer, spans, bincount = self._template.copy(), self._spans, np.bincount
         for finding in findings:
             buffer[spans[finding.variable]] = finding.weights
-        cuts = self._cut(findings) if self._cuts else {}
+        cuts: dict[int, Any] = self._cut(findings) if self._cuts else {}
         values: dict[int, Any] = {}
         for fused, steps in self._levels:
             if fused:

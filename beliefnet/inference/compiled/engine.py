@@ -60,9 +60,7 @@ class CompiledEngine(Engine):
         soft = {f.variable: f.weights for f in findings if f.state is None}
         for algebra in algebras:
             for schedule in schedules:
-                schedule.collect(
-                    schedule.run(soft, algebra).__getitem__, answer, self.factors.offsets, algebra.zero
-                )
+                schedule.collect(schedule.run(soft, algebra).__getitem__, answer, self.factors.offsets, algebra.zero)
             answer = algebra.times(answer.T, algebra.encode(weights)).T
             if algebra is LOG_SUM:
                 break
@@ -82,9 +80,7 @@ class CompiledEngine(Engine):
         try:
             try:
                 tree = plan(problem, runs=0)
-                costly = (
-                    tree.cost > 4 * PLANNING_PER_LEAF * len(problem.scopes) or tree.memory > memory_limit()
-                )
+                costly = tree.cost > 4 * PLANNING_PER_LEAF * len(problem.scopes) or tree.memory > memory_limit()
             except TooLargeError:
                 costly = True
             if costly:
@@ -105,9 +101,7 @@ class CompiledEngine(Engine):
         for half in (deepest[: len(deepest) // 2], deepest[len(deepest) // 2 :]):
             yield from self._plan_once(findings, half, given)
 
-    def general_plan(
-        self, given: Scope = (), *, marginals: bool = True, runs: float = 1
-    ) -> tuple[Problem, Tree]:
+    def general_plan(self, given: Scope = (), *, marginals: bool = True, runs: float = 1) -> tuple[Problem, Tree]:
         """Plan for any evidence at all."""
         targets = self.visible if marginals else ()
         problem = Problem(self.factors, targets=targets, weighted=self.visible, kept=given, narrow=True)
@@ -151,17 +145,13 @@ class CompiledEngine(Engine):
             if not columns:
                 beliefs, logs = super().cases({}, 1, targets)
                 return beliefs.repeat(count, axis=1), logs.repeat(count)
-            schedule = self._batch_schedule(
-                tuple(columns), targets, 1 if count <= NOMINAL_CASES else EXPECTED_RUNS
-            )
+            schedule = self._batch_schedule(tuple(columns), targets, 1 if count <= NOMINAL_CASES else EXPECTED_RUNS)
             check_memory(schedule.memory / NOMINAL_CASES * 8)
         except TooLargeError:  # each case's own evidence may still cut it down to size
             return super().cases(columns, count, targets, report)
         sizes = self.factors.sizes
         tables = {
-            variable: np.array(
-                [f.weights if f else np.ones(sizes[variable]) for f in column.readings]
-            ).T.copy()
+            variable: np.array([f.weights if f else np.ones(sizes[variable]) for f in column.readings]).T.copy()
             for variable, column in columns.items()
         }
         beliefs, logs = np.empty((sum(sizes[target] for target in targets), count)), np.empty(count)
@@ -182,9 +172,7 @@ class CompiledEngine(Engine):
             logs += math.log(sizes[variable]) * columns[variable].filled()
         return beliefs, np.minimum(logs, 0)
 
-    def _run_batch(
-        self, schedule: Schedule, weights: dict[int, Array], algebra: Algebra
-    ) -> tuple[Array, Array]:
+    def _run_batch(self, schedule: Schedule, weights: dict[int, Array], algebra: Algebra) -> tuple[Array, Array]:
         sizes, starts, rows = self.factors.sizes, {}, 0
         for target in schedule.problem.targets:
             starts[target], rows = rows, rows + sizes[target]

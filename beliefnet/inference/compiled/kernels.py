@@ -116,10 +116,7 @@ class Kernel:
             shapes = self._shapes[key] = self._find_shapes(*key)
         left, right = left.reshape(shapes[0]), right.reshape(shapes[1])
         if plus is None:
-            if self._lanes:
-                made = _lanes_product(left, right)
-            else:
-                made = left * right if shapes[0][2] == 1 else left @ right
+            made = _lanes_product(left, right) if self._lanes else left * right if shapes[0][2] == 1 else left @ right
         elif self._lanes:
             made = _log_product(left.transpose(2, 0, 1), right.transpose(2, 0, 1), plus).transpose(1, 2, 0)
         else:

@@ -44,9 +44,7 @@ def elimination_order(
             fill = sum(len(near - neighbours[other]) for other in near) - len(near)
         else:
             size = sizes.__getitem__
-            fill = sum(
-                size(other) * (sum(map(size, near - neighbours[other])) - size(other)) for other in near
-            )
+            fill = sum(size(other) * (sum(map(size, near - neighbours[other])) - size(other)) for other in near)
         if rng:
             return variable in last, fill * rng.uniform(1, 1.5), weight[variable] + rng.random(), variable
         return variable in last, fill, round(weight[variable], 6), variable

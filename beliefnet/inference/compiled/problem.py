@@ -56,6 +56,8 @@ class Problem:
             scope = factors.scope(variable)
             self.tables.append(factors.tables[variable][(*map(cut.__getitem__, scope), ...)])
             self.scopes.append(tuple(filter(free.__contains__, scope)))
+        if not self.variables:  # an empty product is 1
+            self.tables, self.scopes = [np.ones(())], [()]
         # The weights follow the tables, as further leaves of the contraction.
         batch = (CASE,) if CASE in kept else ()
         self.weight_leaves: dict[int, int] = {}
@@ -71,9 +73,7 @@ class Problem:
         """Shrink each window to the states that every table allows, until nothing changes."""
         factors, windows = self.factors, self.windows
         holders: dict[int, list[int]] = {variable: [] for variable in self.variables}
-        pending = dict.fromkeys(
-            v for v in reversed(factors.order) if v in windows and not factors.tables[v].all()
-        )
+        pending = dict.fromkeys(v for v in reversed(factors.order) if v in windows and not factors.tables[v].all())
         for owner in pending:
             for variable in factors.scope(owner):
                 holders[variable].append(owner)
@@ -82,7 +82,7 @@ class Problem:
             scope = factors.scope(owner)
             allowed = factors.tables[owner][tuple(map(windows.__getitem__, scope))] > 0
             for variable in scope:
-                (states,) = allowed.reshape(len(allowed), -1).any(axis=1).nonzero()
+                states = np.flatnonzero(allowed.reshape(len(allowed), -1).any(axis=1))
                 if not len(states):
                     raise ZeroProbabilityError
                 if states[-1] - states[0] + 1 < len(allowed):

@@ -35,9 +35,7 @@ class Schedule:
         ]
         self.steps = [Step(node, *tree.children[node]) for node in tree.steps()]
         leaves = {
-            target: problem.weight_leaves[target]
-            for target in problem.targets
-            if target in problem.weight_leaves
+            target: problem.weight_leaves[target] for target in problem.targets if target in problem.weight_leaves
         }
         derivatives = self._differentiate(set(leaves.values()))
         self.derivatives = {target: derivatives[leaf] for target, leaf in leaves.items()}
@@ -112,7 +110,7 @@ class Schedule:
         `out` has an axis for each kept variable after the first, with all of that variable's states.
         """
         problem, kept = self.problem, self.problem.kept
-        kept_windows = tuple(problem.windows.get(variable, slice(None)) for variable in kept)
+        kept_windows: tuple[Any, ...] = tuple(problem.windows.get(variable, slice(None)) for variable in kept)
         total = align(read(self.total), self.scopes[self.total], kept)
         out[-1] = zero
         out[(-1, *kept_windows)] = total

@@ -38,9 +38,7 @@ def draw_cases(factors: Factors, findings: Findings, count: int, rng: np.random.
     if findings:
         schedule, values = _forward(factors, findings, ())
         everything = set(schedule.problem.variables)
-        states = _trace(
-            schedule, values, everything, count, lambda s: draw(np.exp(s - s.max(axis=1, keepdims=True)))
-        )
+        states = _trace(schedule, values, everything, count, lambda s: draw(np.exp(s - s.max(axis=1, keepdims=True))))
     for variable in factors.order:  # what lies below the evidence is drawn straight from its table
         if variable not in states:
             rows = factors.tables[variable][tuple(states[parent] for parent in factors.parents[variable])]
@@ -52,9 +50,7 @@ def _forward(factors: Factors, findings: Findings, maximised: Scope) -> tuple[Sc
     """Run forward in logarithms, keeping every table. The maximised variables go last."""
     weights = {finding.variable: finding.weights for finding in findings if finding.state is None}
     weights |= {v: np.ones(factors.sizes[v]) for v in maximised if v not in weights}
-    problem = Problem(
-        factors, weighted=weights, observed=[f for f in findings if f.state is not None], narrow=True
-    )
+    problem = Problem(factors, weighted=weights, observed=[f for f in findings if f.state is not None], narrow=True)
     last = set(maximised)
     tree = plan(problem, runs=20, last=last)
     check_memory(tree.memory)
@@ -91,9 +87,7 @@ def _trace(
             scores = np.zeros((len(picked[part]), *shape))
             for slot in (left, right):
                 known = tuple(variable for variable in scopes[slot] if variable not in summed)
-                scores += align(values[slot], scopes[slot], known + summed)[
-                    tuple(states[v][part] for v in known)
-                ]
+                scores += align(values[slot], scopes[slot], known + summed)[tuple(states[v][part] for v in known)]
             picked[part] = pick(scores.reshape(len(scores), -1))
         states.update(zip(summed, np.unravel_index(picked, shape), strict=True))
     nothing = np.zeros(count, dtype=np.intp)

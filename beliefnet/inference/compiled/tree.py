@@ -140,9 +140,7 @@ class Tree:
             heights[inner] = 1 + max(heights[stays], heights[uncle])
 
 
-def _tree(
-    problem: Problem, heuristic: Heuristic, last: Collection[int], rng: random.Random | None = None
-) -> Tree:
+def _tree(problem: Problem, heuristic: Heuristic, last: Collection[int], rng: random.Random | None = None) -> Tree:
     order = elimination_order(problem.scopes, problem.sizes, problem.kept, heuristic, last=last, rng=rng)
     return Tree(problem.scopes, problem.sizes, problem.kept, order)
 
@@ -173,5 +171,4 @@ def plan(problem: Problem, runs: float = 1, last: Collection[int] = ()) -> Tree:
         for tree in trees:
             if runs * tree.cost > 4 * one_try:
                 tree.improve(3, least_cost=20_000 / runs)
-    best = min(trees, key=lambda tree: tree.cost)
-    return best
+    return min(trees, key=lambda tree: tree.cost)

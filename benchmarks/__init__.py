@@ -1,0 +1,1 @@
+"""Speed and memory beside pyAgrum and pgmpy. Run `python -m benchmarks`."""

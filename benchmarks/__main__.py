@@ -1,0 +1,18 @@
+"""Print the tables of docs/performance.md."""
+
+import argparse
+
+from benchmarks import beliefs, drop_in, first_answer, memory, prediction, ranking, shapes
+
+SUITES = {
+    module.__name__.rpartition(".")[2]: module
+    for module in (beliefs, ranking, prediction, first_answer, shapes, drop_in, memory)
+}
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+parser.add_argument("suite", nargs="?", choices=SUITES, help="run only this one")
+parser.add_argument("networks", nargs="*", help="and only on these networks")
+arguments = parser.parse_args()
+for name in [arguments.suite] if arguments.suite else SUITES:
+    print(f"\n### {name}\n")
+    SUITES[name].run(*([arguments.networks] if arguments.networks else []))

@@ -1,0 +1,51 @@
+"""`predict` on 50,000 cases of text labels with 30% of cells empty, against a pyAgrum loop."""
+
+from functools import partial
+
+import numpy as np
+
+import beliefnet as bn
+from benchmarks import harness as h
+
+TARGETS = {"alarm": "HYPOVOLEMIA", "hepar2": "Cirrhosis", "win95pts": "PrtOn", "hailfinder": "R5Fcst"}
+CASES, PEER_CASES = 50_000, 500
+
+
+def draw_cases(network, target, count, seed):
+    cases = bn.sample(network, count, seed=seed).drop(columns=target)
+    return cases.mask(np.random.default_rng(seed).random(cases.shape) < 0.3)
+
+
+def loop(engine, target, cases):
+    engine.eraseAllTargets()
+    engine.addTarget(target)
+    rows = (
+        {name: state for name, state in case.items() if isinstance(state, str)} for case in cases.to_dict("records")
+    )
+    return [h.pyagrum_beliefs(engine, [target], evidence)[0] for evidence in rows]
+
+
+def run(names=TARGETS):
+    h.heading(
+        "network",
+        "pyAgrum µs a case",
+        "ours, first call",
+        "ratio",
+        "later calls",
+        "ratio",
+        "as Python objects",
+        "ratio",
+    )
+    for name in names:
+        network, target = h.load(name), TARGETS[name]
+        predict = partial(bn.predict, network, targets=[target])
+        tables = [draw_cases(network, target, CASES, seed) for seed in range(4)]
+        first, found = h.timed(predict, tables[0])
+        later, _ = h.time_each(predict, tables[1:])
+        as_objects, _ = h.time_each(predict, [table.astype(object) for table in tables[1:]])
+        engines = h.pyagrum_engines(h.to_pyagrum(network))
+        theirs, expected = min((h.timed(loop, e, target, tables[0][:PEER_CASES]) for e in engines), key=lambda r: r[0])
+        np.testing.assert_allclose(found[:PEER_CASES], expected, rtol=0, atol=1e-9)
+        theirs *= 1e6 / PEER_CASES
+        ours = [1e6 * seconds / CASES for seconds in (first, later, as_objects)]
+        h.row(name, theirs, *(cell for each in ours for cell in (each, theirs / each)))

@@ -1,0 +1,73 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import beliefnet as bn
+from beliefnet.analysis import prediction
+from beliefnet.model.errors import UnusedColumnWarning
+from tests.shapes import textbook
+
+
+@pytest.mark.parametrize("dtype", [object, "string", "category"])
+def test_cells_as_people_keep_them(dtype, monkeypatch):
+    monkeypatch.setattr(prediction, "CASES_AT_ONCE", 2)
+    cases = pd.DataFrame(
+        {"id": list("abcde"), " wetgrass": ["yes", "YES ", "", None, " "]}, index=[9, 9, 7, 6, 5], dtype=dtype
+    )
+    found = bn.predict(textbook("sprinkler"), cases, ["Sprinkler"])
+    assert (list(found.columns), list(found.index)) == (["Sprinkler=yes", "Sprinkler=no"], [9, 9, 7, 6, 5])
+    assert found["Sprinkler=yes"].tolist() == pytest.approx([0.3309, 0.3309, 0.1, 0.1, 0.1], abs=1e-4)
+
+
+def test_numbers_are_names():
+    cases = pd.DataFrame({"Pick": [1, 1], "Host": [3.0, np.nan]})
+    assert bn.predict(textbook("monty_hall"), cases, "Car")["Car=2"].tolist() == pytest.approx([2 / 3, 1 / 3])
+
+
+def test_an_impossible_case_is_flagged_and_the_rest_go_on(engine):
+    cases = pd.DataFrame({"Pick": ["1", "1"], "Host": ["1", "2"]})
+    found = bn.predict(textbook("monty_hall"), cases, ["Car"], decision=True, engine=engine)
+    assert found["impossible"].tolist() == [True, False]
+    assert found.iloc[0].drop("impossible").isna().all()
+    assert (found["best_option"][1], found["expected_utility"][1]) == ("3", pytest.approx(2 / 3))
+
+
+def test_the_best_next_observation():
+    cases = pd.DataFrame({"Seismic": [None, "open"]})
+    found = bn.predict(textbook("oil_wildcatter"), cases, next_observation=["Seismic"])
+    assert found["next_observation"].fillna("none").tolist() == ["Seismic", "none"]
+    assert found["next_net_value"].tolist() == pytest.approx([2.5, 0])
+    found = bn.predict(textbook("gift"), pd.DataFrame({"UsesIt": [None, "yes"]}), ["Liked"], next_observation=True)
+    assert found["next_observation"].tolist() == ["UsesIt", "SaidSo"]
+
+
+def test_options_taken_are_not_counted_in_the_probability():
+    cases = pd.DataFrame({"Test": ["yes"], "Seismic": ["diffuse"]})
+    found = bn.predict(textbook("oil_two_decisions"), cases, ["Oil"], log_probability=True)
+    assert np.exp(found["log_probability"][0]) == pytest.approx(0.41)
+
+
+def test_progress_is_reported():
+    reports = []
+    cases = pd.DataFrame({"Rain": ["yes"] * 10_000})
+    bn.predict(textbook("sprinkler"), cases, ["WetGrass"], progress=lambda *report: reports.append(report))
+    assert reports[-1] == (10_000, 10_000)
+
+
+def test_a_misspelt_column_is_pointed_out():
+    with pytest.warns(UnusedColumnWarning, match="Did you mean the node 'WetGrass'"):
+        bn.predict(textbook("sprinkler"), pd.DataFrame({"Rain": ["no"], "Wet Grass": ["yes"]}), ["Sprinkler"])
+
+
+@pytest.mark.parametrize(
+    ("cases", "message"),
+    [
+        ({"Oil": ["dry", "damp"]}, "Row 1, column 'Oil': 'damp' is not a state of Oil.*dry, wet or soaking"),
+        ({"Oil": ["dry"], "OIL": ["wet"]}, "two columns for Oil"),
+        ({"Weather": ["fine"]}, "No column is named after a node"),
+        ({"Test": ["yes", None], "Seismic": ["open", "open"]}, "Row 1: Seismic depends on the decision Test"),
+    ],
+)
+def test_refusals(cases, message):
+    with pytest.raises(bn.BeliefNetError, match=message):
+        bn.predict(textbook("oil_two_decisions"), pd.DataFrame(cases), ["Oil"])
