@@ -6,7 +6,7 @@ import beliefnet as bn
 from benchmarks import harness as h
 
 CORE = "asia alarm insurance hailfinder hepar2 win95pts andes pathfinder pigs water mildew diabetes munin2".split()
-TOO_SLOW_FOR_PGMPY = "barley diabetes link mildew munin munin1 munin2 munin3 munin4".split()
+TOO_SLOW_FOR_PGMPY = ["barley", "diabetes", "link", "mildew", "munin", "munin1", "munin2", "munin3", "munin4"]
 
 
 def compare(network, where, count=202):

@@ -53,9 +53,12 @@ def race(ours, peers, questions, budget=2.0):
     """Time ours and the fastest peer on the same questions, after a warm-up on others. Returns both, with answers."""
     warm_up, questions = questions[:2], questions[2:]
     trials = {peer: time_each(peer, warm_up, budget)[0] for peer in peers}
-    contenders = [peer for peer, seconds in trials.items() if seconds < max(0.05, 1.5 * min(trials.values()))]
+    quickest = min(trials.values())
+    contenders = [
+        peer for peer, seconds in trials.items() if seconds <= max(0.05, quickest * (1.5 if quickest < 1 else 1))
+    ]
     time_each(ours, warm_up)
-    questions = questions[: max(3, int(budget / min(trials.values())))]
+    questions = questions[: max(3, int(budget / quickest))]
     theirs = min((time_each(peer, questions) for peer in contenders), key=lambda result: result[0])
     return time_each(ours, questions), theirs
 

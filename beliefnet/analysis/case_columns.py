@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from beliefnet.inference.engine import Column
+from beliefnet.inference.threads import map_cases
 from beliefnet.model.errors import EvidenceError, UnknownNameError, UnusedColumnWarning
 from beliefnet.model.findings import Finding
 from beliefnet.model.names import fold, listing
@@ -41,9 +42,10 @@ def node_columns(network: Network, headings: list[Any]) -> dict[int, int]:
 
 def read_columns(network: Network, cases: "pd.DataFrame", positions: Mapping[int, int]) -> dict[int, Column]:
     """Each distinct label is looked up once, so the work for each cell is pandas's."""
+    cells = [cases.iloc[:, position].array for position in positions.values()]
+    factorized = map_cases(_factorize, cells, len(cases))
     columns = {}
-    for variable, position in positions.items():
-        codes, labels = cases.iloc[:, position].array.factorize()
+    for (variable, position), (codes, labels) in zip(positions.items(), list(factorized), strict=True):
         name = network.nodes[variable].name
         readings: list[Finding | None] = []
         for code, label in enumerate(labels):
@@ -56,3 +58,8 @@ def read_columns(network: Network, cases: "pd.DataFrame", positions: Mapping[int
                 raise EvidenceError(f"Column '{name}' sets a belief, which a table of cases cannot do.")
         columns[variable] = Column([*readings, None], codes)  # an empty cell has the code -1
     return columns
+
+
+def _factorize(cells: Any) -> tuple[np.ndarray, list[Any]]:
+    codes, labels = cells.factorize()
+    return codes.astype(np.min_scalar_type(-1 - len(labels))), list(labels)

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import beliefnet as bn
-from beliefnet.inference.compiled import circuit
+from beliefnet.inference.compiled import circuit, kernels
 from tests import enumeration as brute
 
 
@@ -36,6 +36,7 @@ def test_beliefs(seed, engine):
 @pytest.mark.parametrize("seed", range(30))
 def test_circuits_that_mix_fused_and_large_steps(seed, most_terms, monkeypatch):
     monkeypatch.setattr(circuit, "MOST_FUSED_TERMS", most_terms)
+    monkeypatch.setattr(kernels, "MOST_SMALL_TERMS", most_terms)
     rng = np.random.default_rng(seed)
     net = brute.random_network(rng, 10, arcs=0.5, zeros=0.35 * (seed % 2))
     for _ in range(8):
@@ -48,7 +49,10 @@ def test_circuits_that_mix_fused_and_large_steps(seed, most_terms, monkeypatch):
 @pytest.mark.parametrize("seed", range(30))
 def test_logarithms_agree_with_plain_arithmetic(seed, monkeypatch):
     monkeypatch.setattr("beliefnet.inference.compiled.engine.SAFE_TOTAL", 2.0)
-    monkeypatch.setattr("beliefnet.inference.compiled.kernels.TERMS_AT_ONCE", 8)
+    monkeypatch.setattr("beliefnet.inference.compiled.single.SAFE_TOTAL", 2.0)
+    monkeypatch.setattr("beliefnet.inference.compiled.batch.SAFE_TOTAL", 2.0)
+    monkeypatch.setattr(kernels, "TERMS_AT_ONCE", 8)
+    monkeypatch.setattr(kernels, "MOST_SMALL_TERMS", 256 * (seed % 2))
     rng = np.random.default_rng(seed)
     net = brute.random_network(rng, 8)
     for _ in range(3):
@@ -137,3 +141,27 @@ def test_the_named_clash_is_a_smallest_one(seed, engine):
     assert clashes(raised.value.nodes)
     assert not any(map(clashes, itertools.combinations(evidence, len(raised.value.nodes) - 1)))
     assert all(name in str(raised.value) for name in raised.value.nodes)
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_joints_put_together_from_the_plain_circuit(seed):
+    rng = np.random.default_rng(seed)
+    net = brute.random_network(rng, 8)
+    for target in rng.permutation(list(net)).tolist():
+        evidence = brute.possible_evidence(rng, net, set_belief=False)
+        for name, candidate in bn.value_of_information(net, evidence, target=target).items():
+            assert candidate.bits == pytest.approx(brute.mutual_information(net, [name], target, evidence), abs=1e-9)
+
+
+@pytest.mark.parametrize("name", ["insurance", "hailfinder", "water", "pathfinder"])
+def test_every_route_agrees_with_pgmpy_on_a_real_network(name):
+    net = bn.load(name)
+    target, *others = net
+    cases = bn.sample(net, 9000, seed=0)[others]
+    cases = cases.mask(np.random.default_rng(0).random(cases.shape) < 0.7)
+    batch = bn.predict(net, cases, [target])
+    for row in (0, 4500, 8999):
+        evidence = cases.iloc[row].dropna().to_dict()
+        expected = bn.beliefs(net, evidence, nodes=[target], engine="pgmpy")[target]
+        assert bn.beliefs(net, evidence)[target] == pytest.approx(expected, abs=1e-9)
+        assert batch.iloc[row].tolist() == pytest.approx(list(expected.values()), abs=1e-9)

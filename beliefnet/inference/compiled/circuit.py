@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from beliefnet.inference.compiled.kernels import PLAIN, Kernel
+from beliefnet.inference.compiled.kernels import PLAIN, StepFunction
 from beliefnet.inference.compiled.schedule import Schedule, Step
-from beliefnet.inference.engine import Findings, ZeroProbabilityError
+from beliefnet.inference.engine import Findings
 from beliefnet.inference.factors import Scope, align
 from beliefnet.model.tables import Array
 
@@ -43,7 +43,7 @@ class Place(NamedTuple):
 
 
 class Large(NamedTuple):
-    kernel: Kernel
+    kernel: StepFunction
     result: int
     left: int
     right: int
@@ -57,6 +57,7 @@ class Circuit:
 
     def __init__(self, schedule: Schedule) -> None:
         self._schedule = schedule
+        self.memory, self.cost = schedule.memory, schedule.cost
         problem = self._problem = schedule.problem
         factors = problem.factors
         self._spans = [factors.span(variable) for variable in range(len(factors.offsets) - 1)]
@@ -99,7 +100,7 @@ class Circuit:
         large: dict[int, list[Step]] = defaultdict(list)
         for step in schedule.steps:
             result, left, right = step
-            values[result] = schedule.kernel(step)(values[left], values[right])
+            values[result] = schedule.kernel(step)(values[left], values[right], None)
             if left not in depths and right not in depths:
                 self._constants[result] = values[result]
                 continue
@@ -193,7 +194,7 @@ class Circuit:
                 for loaded, source, scope in loads:
                     array = buffer[source.span].reshape(source.shape) if isinstance(source, Place) else source
                     values[loaded] = array[(*map(cuts.__getitem__, scope), ...)]
-                made = values[slot] = kernel(values[left_slot], values[right_slot])
+                made = values[slot] = kernel(values[left_slot], values[right_slot], None)
                 if store:
                     buffer[store.span].reshape(store.shape)[(*map(cuts.__getitem__, store.scope), ...)] = made
                 for done in spent:
@@ -209,7 +210,6 @@ class Circuit:
         for finding in findings:
             if finding.state is not None:
                 state = finding.state - self._problem.windows[finding.variable].start
-                if not 0 <= state < self._problem.sizes[finding.variable]:
-                    raise ZeroProbabilityError
-                cuts[finding.variable] = slice(state, state + 1)
+                possible = 0 <= state < self._problem.sizes[finding.variable]  # if not, its weights make the total 0
+                cuts[finding.variable] = slice(state, state + 1) if possible else slice(0, 1)
         return cuts

@@ -1,189 +1,144 @@
 """Chooses how each question is run.
 
-The first time, a question gets a quick plan of its own, cut to its evidence. When the same kind of question
-comes again, it is worth a better plan that takes any evidence, compiled to a circuit. A total too small to
-trust is worked again in logarithms.
+The first time, a question gets a quick plan of its own. When the same kind of question comes again, it is
+worth a better plan that takes any evidence, compiled to a circuit. A joint that is seldom asked for is put
+together from runs of the plain circuit, until that has cost as much as compiling its own would.
 """
 
 import functools
+import itertools
 import math
 import threading
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Mapping
 
 import numpy as np
 
+from beliefnet.inference.compiled.batch import Batch
 from beliefnet.inference.compiled.circuit import Circuit
-from beliefnet.inference.compiled.kernels import LOG_SUM, PLAIN, Algebra
-from beliefnet.inference.compiled.problem import CASE, NOMINAL_CASES, Problem
+from beliefnet.inference.compiled.problem import NOMINAL_CASES, Problem
 from beliefnet.inference.compiled.schedule import Schedule
+from beliefnet.inference.compiled.single import weigh_once
 from beliefnet.inference.compiled.traceback import likeliest
-from beliefnet.inference.compiled.tree import PLANNING_PER_LEAF, Tree, plan
-from beliefnet.inference.engine import SAFE_TOTAL, Column, Engine, Findings, Report, ZeroProbabilityError
+from beliefnet.inference.compiled.tree import Tree, plan
+from beliefnet.inference.engine import SAFE_TOTAL, Column, Engine, Findings, Report
 from beliefnet.inference.factors import Scope
 from beliefnet.inference.limits import check_memory, memory_limit
 from beliefnet.model.errors import TooLargeError
+from beliefnet.model.findings import Finding
 from beliefnet.model.network import Network
 from beliefnet.model.tables import Array
 
 EXPECTED_RUNS = 300  # of a question that has come twice
-MOST_CIRCUITS = 16
-BATCH_BYTES = 24e6  # small enough to stay in the processor's cache
+MOST_PLANS = 16
+# Rough nanoseconds: for each variable to plan and run once, or to compile; and to start a circuit.
+ONCE_PER_VARIABLE, COMPILING_PER_VARIABLE, STARTING = 50_000, 300_000, 10_000
 Key = tuple[Scope, bool]  # the variables kept, and whether marginals are wanted
+PLAIN: Key = (), True
 
 
 class CompiledEngine(Engine):
     def __init__(self, network: Network) -> None:
         super().__init__(network)
-        self._circuits: dict[Key, tuple[Circuit, int] | None] = {}  # with its memory; None if too large
-        self._asked: Counter[Key] = Counter()
+        self._circuits: dict[Key, Circuit | None] = {}  # None if it would be too large
+        self._spent: dict[Key, float] = defaultdict(float)  # on each kind of question, for want of its circuit
+        self._quick = ONCE_PER_VARIABLE * len(self.factors.sizes) / 4  # no pruning could beat a circuit this cheap
+        self._last_asked: Key | None = None
         self._compiling = threading.Lock()
-        self._batch_schedule = functools.lru_cache(MOST_CIRCUITS)(self._plan_batch)
+        self._batch = functools.lru_cache(MOST_PLANS)(functools.partial(Batch, self.factors))
 
     def _weigh(self, findings: Findings, targets: Scope, given: Scope) -> tuple[Array, Array, float]:
-        key = given, bool(targets)
-        compiled = self._circuits.get(key) or self._compile_if_due(key, len(targets))
-        algebras = (PLAIN, LOG_SUM)
-        if compiled and compiled[1] <= memory_limit():
-            answer = compiled[0].run(findings)
-            if (answer[-1].sum() if given else answer[-1]) >= SAFE_TOTAL:
-                return answer[-1], answer[:-1], 0.0
-            algebras = (LOG_SUM, LOG_SUM)
-
-        answer = np.full(
-            (self.factors.offsets[-1] + 1 if targets else 1, *(self.factors.sizes[v] for v in given)), np.nan
-        )
-        schedules = list(self._plan_once(findings, targets, given))
-        weights = np.ones(len(answer))
-        for finding in findings if targets else ():
-            weights[self.factors.span(finding.variable)] = finding.weights
-        soft = {f.variable: f.weights for f in findings if f.state is None}
-        for algebra in algebras:
-            for schedule in schedules:
-                schedule.collect(schedule.run(soft, algebra).__getitem__, answer, self.factors.offsets, algebra.zero)
-            answer = algebra.times(answer.T, algebra.encode(weights)).T
-            if algebra is LOG_SUM:
-                break
-            if answer[-1].sum() >= SAFE_TOTAL:
-                return answer[-1], answer[:-1], 0.0
-        log_scale = float(answer[-1].max())
-        if log_scale == -math.inf:
-            raise ZeroProbabilityError
-        answer = np.exp(answer - log_scale)
-        return answer[-1], answer[:-1], log_scale
-
-    def _plan_once(self, findings: Findings, targets: Scope, given: Scope) -> Iterator[Schedule]:
-        """Plan for this evidence alone. If that is too large, plan for the targets in smaller groups."""
-        observed = [finding for finding in findings if finding.state is not None]
-        soft = [finding.variable for finding in findings if finding.state is None]
-        problem = Problem(self.factors, targets=targets, weighted=soft, kept=given, observed=observed)
-        try:
-            try:
-                tree = plan(problem, runs=0)
-                costly = tree.cost > 4 * PLANNING_PER_LEAF * len(problem.scopes) or tree.memory > memory_limit()
-            except TooLargeError:
-                costly = True
-            if costly:
-                problem = Problem(
-                    self.factors, targets=targets, weighted=soft, kept=given, observed=observed, narrow=True
-                )
-                tree = plan(problem)
-            check_memory(tree.memory)
-        except TooLargeError:
-            if len(targets) <= 1:
-                raise
+        circuit = self._circuits.get((given, bool(targets)))
+        if (
+            circuit
+            and circuit.memory <= memory_limit()
+            and (len(targets) == len(self.visible) or circuit.cost < self._quick)
+        ):
+            answer: Array | None = circuit.run(findings)
         else:
-            yield Schedule(problem, tree)
-            return
-        # The deepest targets go first: if any is too large even alone, it is likeliest to be one of them.
-        wanted = set(targets)
-        deepest = tuple(variable for variable in reversed(self.factors.order) if variable in wanted)
-        for half in (deepest[: len(deepest) // 2], deepest[len(deepest) // 2 :]):
-            yield from self._plan_once(findings, half, given)
+            answer = self._run_if_worthwhile(findings, targets, given)
+        if answer is not None and (answer[-1].sum() if given else answer[-1]) >= SAFE_TOTAL:
+            return answer[-1], answer[:-1], 0.0
+        return weigh_once(self.factors, findings, targets, given, known_small=answer is not None)
 
-    def general_plan(self, given: Scope = (), *, marginals: bool = True, runs: float = 1) -> tuple[Problem, Tree]:
+    def _run_if_worthwhile(self, findings: Findings, targets: Scope, given: Scope) -> Array | None:
+        """Answer by a circuit, compiled now if it is due, unless a plan for this question alone would be quicker."""
+        key = given, bool(targets)
+        repeated, self._last_asked, first = self._last_asked == key, key, self._last_asked is None
+        if first:
+            return None
+        relevant = self.factors.ancestors([*targets, *given, *(finding.variable for finding in findings)])
+        once = ONCE_PER_VARIABLE * len(relevant)
+        if len(relevant) < len(self.factors.sizes) / 2 and self._plain_cost > 4 * once:
+            return None  # most of a costly network has no bearing on this question
+        if given and key not in self._circuits and not repeated:
+            by_state = math.prod(self.factors.sizes[v] for v in given) * (self._plain_cost + STARTING)
+            if len(self._spent) > 1000 * MOST_PLANS:
+                self._spent.clear()
+            self._spent[key] += min(once, by_state)
+            if self._spent[key] < COMPILING_PER_VARIABLE * len(self.factors.sizes):
+                usable = by_state < once and self.factors.utility_scale.keys().isdisjoint(given)
+                plain = self._circuit(((), key[1])) if usable else None
+                return self._run_by_state(plain, findings, given) if plain else None
+        circuit = self._circuit(key)
+        return circuit.run(findings) if circuit else None
+
+    def _run_by_state(self, circuit: Circuit, findings: Findings, given: Scope) -> Array:
+        """Run once for each joint state of the given variables. A later finding replaces an earlier one."""
+        weights = {finding.variable: finding.weights for finding in findings}
+        choices = []
+        for variable in given:
+            rows = np.eye(self.factors.sizes[variable]) * weights.get(variable, 1.0)
+            choices.append([Finding("", variable, "state", None, row, state, "") for state, row in enumerate(rows)])
+        answers = np.array([circuit.run([*findings, *supposed]) for supposed in itertools.product(*choices)])
+        return answers.T.reshape(-1, *map(len, choices))
+
+    @functools.cached_property
+    def _plain_cost(self) -> float:
+        try:
+            return self.general_plan(runs=0)[1].cost
+        except TooLargeError:
+            return math.inf
+
+    def general_plan(self, key: Key = PLAIN, runs: float = 1) -> tuple[Problem, Tree]:
         """Plan for any evidence at all."""
+        given, marginals = key
         targets = self.visible if marginals else ()
         problem = Problem(self.factors, targets=targets, weighted=self.visible, kept=given, narrow=True)
         return problem, plan(problem, runs)
 
-    def _compile_if_due(self, key: Key, target_count: int) -> tuple[Circuit, int] | None:
+    def _circuit(self, key: Key) -> Circuit | None:
         with self._compiling:
-            if key in self._circuits:
-                return self._circuits[key]
-            if len(self._asked) > 100 * MOST_CIRCUITS:
-                self._asked.clear()
-            self._asked[key] += 1
-            if self._asked[key] < 2:
-                return None
-            if len(self._circuits) >= MOST_CIRCUITS:
-                oldest = next(iter(self._circuits))
-                del self._circuits[oldest], self._asked[oldest]
-            compiled = None
-            try:
-                problem, tree = self.general_plan(key[0], marginals=key[1], runs=EXPECTED_RUNS)
-                check_memory(2 * tree.memory)  # compiling holds the derivatives too
-                compiled = Circuit(Schedule(problem, tree)), tree.memory
-            except TooLargeError:
-                pass
-            self._circuits[key] = compiled
-            return compiled
+            if key not in self._circuits:
+                if len(self._circuits) >= MOST_PLANS:
+                    oldest = next(other for other in self._circuits if other[0])
+                    del self._circuits[oldest]
+                    self._spent.pop(oldest, None)
+                try:
+                    problem, tree = self.general_plan(key, EXPECTED_RUNS)
+                    check_memory(2 * tree.memory)  # compiling holds the derivatives too
+                    self._circuits[key] = Circuit(Schedule(problem, tree))
+                except TooLargeError:
+                    self._circuits[key] = None
+            circuit = self._circuits[key]
+        return circuit if circuit and circuit.memory <= memory_limit() else None
 
     def most_probable(self, findings: Findings, chosen: Scope) -> tuple[list[int], float]:
         states, log_joint = likeliest(self.factors, findings, chosen)
         total, _, log_scale = self._weigh(findings, (), ())
         return states, min(0.0, log_joint - math.log(total) - log_scale)
 
-    def _plan_batch(self, variables: Scope, targets: Scope, runs: int) -> Schedule:
-        problem = Problem(self.factors, targets=targets, weighted=variables, kept=(CASE,), narrow=runs > 1)
-        return Schedule(problem, plan(problem, runs))
-
     def cases(
         self, columns: Mapping[int, Column], count: int, targets: Scope, report: Report = None
     ) -> tuple[Array, Array]:
+        if not columns and not targets:
+            return np.empty((0, count)), np.zeros(count)
         try:
-            if not columns:
-                beliefs, logs = super().cases({}, 1, targets)
-                return beliefs.repeat(count, axis=1), logs.repeat(count)
-            schedule = self._batch_schedule(tuple(columns), targets, 1 if count <= NOMINAL_CASES else EXPECTED_RUNS)
-            check_memory(schedule.memory / NOMINAL_CASES * 8)
+            batch = self._batch(tuple(columns), targets, 1 if count < 8 * NOMINAL_CASES else EXPECTED_RUNS)
+            check_memory(batch.memory)
         except TooLargeError:  # each case's own evidence may still cut it down to size
             return super().cases(columns, count, targets, report)
-        sizes = self.factors.sizes
-        tables = {
-            variable: np.array([f.weights if f else np.ones(sizes[variable]) for f in column.readings]).T.copy()
-            for variable, column in columns.items()
-        }
-        beliefs, logs = np.empty((sum(sizes[target] for target in targets), count)), np.empty(count)
-        stride = int(np.clip(BATCH_BYTES * NOMINAL_CASES / schedule.memory, 8, 4096))
-
-        def run(chosen: slice | np.ndarray, algebra: Algebra) -> None:
-            weights = {v: tables[v].take(column.codes[chosen], axis=1) for v, column in columns.items()}
-            beliefs[:, chosen], logs[chosen] = self._run_batch(schedule, weights, algebra)
-
-        for start in range(0, count, stride):
-            run(slice(start, start + stride), PLAIN)
-            if report:
-                report(min(count, start + stride))
-        (doubtful,) = (logs < math.log(SAFE_TOTAL)).nonzero()
-        for start in range(0, len(doubtful), stride):
-            run(doubtful[start : start + stride], LOG_SUM)
+        beliefs, logs = batch.run(columns, count, report)
         for variable in self.decisions.intersection(columns):
-            logs += math.log(sizes[variable]) * columns[variable].filled()
+            logs += math.log(self.factors.sizes[variable]) * columns[variable].filled()
         return beliefs, np.minimum(logs, 0)
-
-    def _run_batch(self, schedule: Schedule, weights: dict[int, Array], algebra: Algebra) -> tuple[Array, Array]:
-        sizes, starts, rows = self.factors.sizes, {}, 0
-        for target in schedule.problem.targets:
-            starts[target], rows = rows, rows + sizes[target]
-        answer = np.empty((rows + 1, next(iter(weights.values())).shape[1]))
-        schedule.collect(schedule.run(weights, algebra).__getitem__, answer, starts, algebra.zero)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            for target, start in starts.items():
-                found = answer[start : start + sizes[target]]
-                if target in weights:
-                    found[:] = algebra.times(found, algebra.encode(weights[target]))
-                if algebra is LOG_SUM:
-                    found[:] = np.exp(found - answer[-1])
-                found /= found.sum(axis=0)
-            return answer[:-1], answer[-1] if algebra is LOG_SUM else np.log(answer[-1])

@@ -6,17 +6,23 @@ the right. With each group flattened to one axis, the step is a stack of matrix 
 
 import math
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from beliefnet.inference.factors import Scope
+from beliefnet.inference.compiled.problem import CASE
+from beliefnet.inference.factors import Scope, align
 from beliefnet.model.tables import Array
 
 Product = Callable[[Array, Array], Array]
+StepFunction = Callable[[Array, Array, np.ufunc | None], Array]  # the last is how to add, as in `Algebra`
 Shapes = tuple[tuple[int, ...], tuple[int, ...], tuple[int, ...]]
 
 TERMS_AT_ONCE = 1 << 20
+MOST_SMALL_TERMS = 256
+MOST_LABELS = 50  # einsum names axes by letters
+
+_einsum: Callable[..., Array] = np.einsum  # its type stubs lack the form that numbers the axes
 
 
 class Algebra(NamedTuple):
@@ -122,3 +128,67 @@ class Kernel:
         else:
             made = _log_product(left, right, plus)
         return made.reshape(shapes[2]).transpose(result_axes)
+
+
+class CaseKernel(Kernel):
+    """A step over a batch. The cases stay on the last axis, long and contiguous, so that nothing is copied."""
+
+    __slots__ = ("_product",)
+
+    def __init__(self, left: Scope, right: Scope, result: Scope, sizes: Mapping[int, int]) -> None:
+        super().__init__(left, right, result, sizes)
+        groups = Groups.of(left, right, result)
+        self._product: Product | None = None
+        if not groups.summed:
+            self._product = lambda first, second: align(first, left, result) * align(second, right, result)
+        elif CASE not in left:
+            self._product = _table_times_cases(left, right, result, sizes)
+        elif CASE not in right:
+            product = _table_times_cases(right, left, result, sizes)
+            self._product = lambda cases, table: product(table, cases)
+        elif min(math.prod(map(sizes.__getitem__, group)) for group in groups[1:]) < 8:
+            labels = list(dict.fromkeys(left + right))
+            first, second, out = (list(map(labels.index, scope)) for scope in (left, right, result))
+            self._product = lambda a, b: _einsum(a, first, b, second, out)
+
+    def __call__(self, left: Array, right: Array, plus: np.ufunc | None = None) -> Array:
+        return self._product(left, right) if self._product and plus is None else super().__call__(left, right, plus)
+
+
+def _table_times_cases(table: Scope, cases: Scope, result: Scope, sizes: Mapping[int, int]) -> Product:
+    """Multiply by one small matrix for each joint state of the variables that pass through."""
+    _, new, summed, _ = Groups.of(table, cases, result)
+    through = tuple(variable for variable in cases if variable in result and variable != CASE)
+    stack = [sizes[variable] for variable in through]
+    inner = math.prod(map(sizes.__getitem__, summed))
+    matrices = (*(sizes[variable] if variable in table else 1 for variable in through), -1, inner)
+    made = (*stack, *map(sizes.__getitem__, new), -1)
+
+    def product(numbers: Array, batch: Array) -> Array:
+        left = np.ascontiguousarray(align(numbers, table, through + new + summed)).reshape(matrices)
+        right = align(batch, cases, (*through, *summed, CASE)).reshape(*stack, inner, -1)
+        return align((left @ right).reshape(made), (*through, *new, CASE), result)
+
+    return product
+
+
+def small_kernel(left: Scope, right: Scope, result: Scope) -> StepFunction:
+    """Return a step for few terms, which would take longer to lay out as matrices than to do."""
+    union = result + tuple([variable for variable in left if variable not in result])
+    first, second = list(map(union.index, left)), list(map(union.index, right))
+
+    def run(a: Array, b: Array, plus: np.ufunc | None) -> Any:
+        if plus is None:
+            return _einsum(a, first, b, second, range(len(result)))
+        return plus.reduce(align(a, left, union) + align(b, right, union), axis=tuple(range(len(result), len(union))))
+
+    return run
+
+
+def kernel_for(left: Scope, right: Scope, result: Scope, sizes: Mapping[int, int]) -> StepFunction:
+    if CASE in result:
+        return CaseKernel(left, right, result, sizes)
+    union = {*left, *right}
+    if math.prod(map(sizes.__getitem__, union)) <= MOST_SMALL_TERMS and len(union) <= MOST_LABELS:
+        return small_kernel(left, right, result)
+    return Kernel(left, right, result, sizes)

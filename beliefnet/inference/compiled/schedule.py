@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from beliefnet.inference.compiled.kernels import Algebra, Kernel
-from beliefnet.inference.compiled.problem import Problem
+from beliefnet.inference.compiled.kernels import Algebra, StepFunction, kernel_for
+from beliefnet.inference.compiled.problem import CASE, Problem
 from beliefnet.inference.compiled.tree import Tree
 from beliefnet.inference.factors import Scope, align
 from beliefnet.model.tables import Array
@@ -29,7 +29,7 @@ class Schedule:
     def __init__(self, problem: Problem, tree: Tree) -> None:
         self.problem = problem
         self.total = tree.root
-        self.memory = tree.memory
+        self.memory, self.cost = tree.memory, tree.cost
         self.scopes: list[Scope] = problem.scopes + [
             tuple(sorted(s, key=_rank)) for s in tree.scopes[len(problem.scopes) :]
         ]
@@ -39,6 +39,11 @@ class Schedule:
         }
         derivatives = self._differentiate(set(leaves.values()))
         self.derivatives = {target: derivatives[leaf] for target, leaf in leaves.items()}
+        if CASE in problem.kept and leaves:  # this saves the forward steps between the target and the root
+            target, leaf = leaves.popitem()
+            self.total = len(self.scopes)
+            self.scopes.append(problem.kept)
+            self.steps.append(Step(self.total, leaf, self.derivatives[target]))
 
     def _differentiate(self, wanted: set[int]) -> dict[int, int]:
         """Add the reverse steps that lead to the wanted slots, and return where their derivatives are."""
@@ -64,16 +69,18 @@ class Schedule:
                     scopes.append(scopes[own])
         return derivatives
 
-    def kernel(self, step: Step) -> Kernel:
+    def kernel(self, step: Step) -> StepFunction:
         scopes = self.scopes
-        return Kernel(scopes[step.left], scopes[step.right], scopes[step.result], self.problem.sizes)
+        return kernel_for(scopes[step.left], scopes[step.right], scopes[step.result], self.problem.sizes)
 
     @cached_property
-    def _program(self) -> list[tuple[Kernel, int, int, int, list[int]]]:
+    def _program(self) -> list[tuple[StepFunction, int, int, int, list[int]]]:
         """Each step with its kernel, and the slots that no later step needs."""
         needed = {self.total, *self.derivatives.values()}
         program = []
         for step in reversed(self.steps):
+            if step.result not in needed:
+                continue
             spent = [slot for slot in step[1:] if slot not in needed]
             needed.update(spent)
             program.append((self.kernel(step), *step, spent))

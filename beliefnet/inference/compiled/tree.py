@@ -4,6 +4,7 @@ A tree is built from an elimination order and improved by rotations, as in Kalac
 annealing of tensor-network contractions. Whole cliques are never built.
 """
 
+import copy
 import heapq
 import math
 import random
@@ -19,6 +20,7 @@ Variables = frozenset[int]
 # Rough nanoseconds for a step, forward and in reverse. Only their ratios matter.
 SMALL_TERM, LARGE_STEP, LARGE_TERM, LARGE_ENTRY, LEVEL = 5.0, 9000.0, 0.5, 8.0, 300.0
 PLANNING_PER_LEAF = 15_000.0
+HEAT = 0.3  # early in annealing, a rotation that costs this share more is often taken
 
 
 class Tree:
@@ -167,8 +169,20 @@ def plan(problem: Problem, runs: float = 1, last: Collection[int] = ()) -> Tree:
         except TooLargeError:
             if number >= 1 and not trees:
                 raise
-    if not last:  # a rotation could take one of those variables out too early
-        for tree in trees:
-            if runs * tree.cost > 4 * one_try:
-                tree.improve(3, least_cost=20_000 / runs)
-    return min(trees, key=lambda tree: tree.cost)
+    if last:  # a rotation could take one of those variables out too early
+        return min(trees, key=lambda tree: tree.cost)
+    for tree in trees:
+        if runs * tree.cost > 4 * one_try:
+            tree.improve(3, least_cost=tree.cost / 300)
+    best = min(trees, key=lambda tree: tree.cost)
+    if (sweeps := min(100, int(runs * best.cost / 20e6))) >= 10:
+        annealed = copy.copy(best)
+        vars(annealed).update({name: copy.copy(value) for name, value in vars(best).items()})
+        annealed.improve(sweeps, heat=HEAT, least_cost=best.cost / 300)
+        best = min(best, annealed, key=lambda tree: tree.cost)
+    if runs > 1 and CASE not in problem.kept:
+        height = math.inf
+        while best.heights[best.root] < height:  # a circuit pays for each level
+            height = best.heights[best.root]
+            best.improve(1)
+    return best

@@ -1,0 +1,70 @@
+"""Many cases at once, as one more axis on the weights."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from beliefnet.inference.compiled.kernels import LOG_SUM, PLAIN, Algebra
+from beliefnet.inference.compiled.problem import CASE, NOMINAL_CASES, Problem
+from beliefnet.inference.compiled.schedule import Schedule
+from beliefnet.inference.compiled.tree import plan
+from beliefnet.inference.engine import SAFE_TOTAL, Column, Report
+from beliefnet.inference.factors import Factors, Scope
+from beliefnet.inference.threads import MOST_THREADS, map_cases
+from beliefnet.model.tables import Array
+
+BATCH_BYTES = 60e6  # of which a small part is live at any time, and should stay in the processor's cache
+FEWEST_AT_ONCE, MOST_AT_ONCE = 4, 4096
+
+
+class Batch:
+    """A plan for cases with evidence on some variables, which gives beliefs in some targets."""
+
+    def __init__(self, factors: Factors, variables: Scope, targets: Scope, runs: int) -> None:
+        problem = Problem(factors, targets=targets, weighted=(*variables, *targets), kept=(CASE,), narrow=runs > 1)
+        self._schedule = Schedule(problem, plan(problem, runs))
+        self._sizes = factors.sizes
+        ends = np.cumsum([0, *(factors.sizes[target] for target in targets)]).tolist()
+        self._starts, self._rows = dict(zip(targets, ends, strict=False)), ends[-1]
+        bytes_each = self._schedule.memory / NOMINAL_CASES
+        self._stride = int(np.clip(BATCH_BYTES / bytes_each, FEWEST_AT_ONCE, MOST_AT_ONCE))
+        self.memory = bytes_each * self._stride * MOST_THREADS
+
+    def run(self, columns: Mapping[int, Column], count: int, report: Report) -> tuple[Array, Array]:
+        """Return beliefs and log probabilities, as `Engine.cases` does."""
+        blank = Column([None], np.zeros(count, dtype=np.int8))
+        columns = {**dict.fromkeys(self._starts, blank), **columns}
+        tables = {
+            variable: np.array([f.weights if f else np.ones(self._sizes[variable]) for f in column.readings]).T.copy()
+            for variable, column in columns.items()
+        }
+        beliefs, logs = np.empty((self._rows, count)), np.empty(count)
+
+        def weigh(cases: slice | np.ndarray, algebra: Algebra) -> None:
+            weights = {v: tables[v].take(column.codes[cases], axis=1, mode="wrap") for v, column in columns.items()}
+            beliefs[:, cases], logs[cases] = self._weigh(weights, algebra)
+
+        def work(start: int) -> int:
+            cases = slice(start, min(count, start + self._stride))
+            weigh(cases, PLAIN)
+            if len(doubtful := np.flatnonzero(logs[cases] < math.log(SAFE_TOTAL))):
+                weigh(start + doubtful, LOG_SUM)
+            return int(cases.stop)
+
+        for done in map_cases(work, range(0, count, self._stride), count):
+            if report:
+                report(done)
+        return beliefs, logs
+
+    def _weigh(self, weights: dict[int, Array], algebra: Algebra) -> tuple[Array, Array]:
+        answer = np.empty((self._rows + 1, next(iter(weights.values())).shape[1]))
+        self._schedule.collect(self._schedule.run(weights, algebra).__getitem__, answer, self._starts, algebra.zero)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            for target, start in self._starts.items():
+                found = answer[start : start + self._sizes[target]]
+                found[:] = algebra.times(found, algebra.encode(weights[target]))
+                if algebra is LOG_SUM:
+                    found[:] = np.exp(found - answer[-1])
+                found /= found.sum(axis=0)
+            return answer[:-1], answer[-1] if algebra is LOG_SUM else np.log(answer[-1])

@@ -1,0 +1,72 @@
+"""One question, on a quick plan of its own that is cut to its evidence."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from beliefnet.inference.compiled.kernels import LOG_SUM, PLAIN, Algebra
+from beliefnet.inference.compiled.problem import Problem
+from beliefnet.inference.compiled.schedule import Schedule
+from beliefnet.inference.compiled.tree import PLANNING_PER_LEAF, plan
+from beliefnet.inference.engine import SAFE_TOTAL, Findings, ZeroProbabilityError
+from beliefnet.inference.factors import Factors, Scope
+from beliefnet.inference.limits import check_memory, memory_limit
+from beliefnet.model.errors import TooLargeError
+from beliefnet.model.tables import Array
+
+
+def weigh_once(
+    factors: Factors, findings: Findings, targets: Scope, given: Scope, *, known_small: bool = False
+) -> tuple[Array, Array, float]:
+    """Answer as `Engine._weigh` does. A total that is too small to trust is worked again in logarithms."""
+    schedules = list(_schedules(factors, findings, targets, given))
+    soft = {finding.variable: finding.weights for finding in findings if finding.state is None}
+    weights = np.ones(factors.offsets[-1] + 1 if targets else 1)
+    for variable in soft if targets else ():
+        weights[factors.span(variable)] = soft[variable]
+
+    def run(algebra: Algebra) -> Array:
+        answer = np.full((len(weights), *(factors.sizes[variable] for variable in given)), np.nan)
+        for schedule in schedules:
+            schedule.collect(schedule.run(soft, algebra).__getitem__, answer, factors.offsets, algebra.zero)
+        return algebra.times(answer.T, algebra.encode(weights)).T
+
+    if not known_small and (answer := run(PLAIN))[-1].sum() >= SAFE_TOTAL:
+        return answer[-1], answer[:-1], 0.0
+    logs = run(LOG_SUM)
+    log_scale = float(logs[-1].max())
+    if log_scale == -math.inf:
+        raise ZeroProbabilityError
+    answer = np.exp(logs - log_scale)
+    return answer[-1], answer[:-1], log_scale
+
+
+def _schedules(factors: Factors, findings: Findings, targets: Scope, given: Scope) -> Iterator[Schedule]:
+    """Plan for all targets together or, if that is too large, in groups, which each need less of the network."""
+    try:
+        yield _schedule(factors, findings, targets, given)
+    except TooLargeError:
+        if len(targets) <= 1:
+            raise
+        wanted = set(targets)
+        deepest, *others = (variable for variable in reversed(factors.order) if variable in wanted)
+        yield _schedule(factors, findings, (deepest,), given)  # if any is too large alone, this is likeliest to be
+        for half in filter(None, (others[: len(others) // 2], others[len(others) // 2 :])):
+            yield from _schedules(factors, findings, tuple(half), given)
+
+
+def _schedule(factors: Factors, findings: Findings, targets: Scope, given: Scope) -> Schedule:
+    observed = [finding for finding in findings if finding.state is not None]
+    soft = [finding.variable for finding in findings if finding.state is None]
+    problem = Problem(factors, targets=targets, weighted=soft, kept=given, observed=observed)
+    try:
+        tree = plan(problem, runs=0)
+        if tree.cost < 8 * PLANNING_PER_LEAF * len(problem.scopes) and tree.memory <= memory_limit():
+            return Schedule(problem, tree)
+    except TooLargeError:
+        pass
+    problem = Problem(factors, targets=targets, weighted=soft, kept=given, observed=observed, narrow=True)
+    tree = plan(problem)
+    check_memory(tree.memory)
+    return Schedule(problem, tree)
