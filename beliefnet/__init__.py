@@ -7,7 +7,17 @@ from beliefnet.analysis.ledger import explain
 from beliefnet.analysis.overview import check
 from beliefnet.analysis.prediction import predict
 from beliefnet.analysis.risk import Exponential
+from beliefnet.analysis.robustness.findings import weigh_findings
+from beliefnet.analysis.robustness.loose_numbers import uncertainty
+from beliefnet.analysis.robustness.sensitivity import flip_decision, sensitivity, smallest_change
+from beliefnet.analysis.testing.new_tests import value_of_new_test
+from beliefnet.analysis.testing.plans import plan_tests
+from beliefnet.analysis.testing.sets import best_tests
+from beliefnet.analysis.testing.thresholds import thresholds
+from beliefnet.analysis.testing.together import value_together
 from beliefnet.analysis.value import value_of_information
+from beliefnet.analysis.viewpoints.comparison import compare_views
+from beliefnet.analysis.viewpoints.questions import coarsest_reading, divergence, value_of_question
 from beliefnet.formats.examples import examples
 from beliefnet.formats.files import load, save
 from beliefnet.inference.limits import set_memory_limit
@@ -29,6 +39,8 @@ from beliefnet.model.network import Network
 from beliefnet.model.nodes import Chance, Decision, Utility
 from beliefnet.model.rules import AndGate, NoisyMax, NoisyOr, OddsRule, OrGate
 from beliefnet.present.drawing import draw
+from beliefnet.present.plan_drawing import draw_plan
+from beliefnet.present.reports import report
 
 __all__ = [
     "AndGate",
@@ -54,22 +66,38 @@ __all__ = [
     "UnknownNameError",
     "Utility",
     "beliefs",
+    "best_tests",
     "check",
+    "coarsest_reading",
+    "compare_views",
     "decide",
+    "divergence",
     "draw",
+    "draw_plan",
     "examples",
     "explain",
+    "flip_decision",
     "from_networkx",
     "from_pgmpy",
     "intervene",
     "joint",
     "load",
     "most_probable",
+    "plan_tests",
     "predict",
+    "report",
     "sample",
     "save",
+    "sensitivity",
     "set_memory_limit",
+    "smallest_change",
+    "thresholds",
     "to_networkx",
     "to_pgmpy",
+    "uncertainty",
     "value_of_information",
+    "value_of_new_test",
+    "value_of_question",
+    "value_together",
+    "weigh_findings",
 ]

@@ -1,5 +1,6 @@
 """What the suites share: fresh evidence, timing, and pyAgrum at its best."""
 
+import gc
 import random
 import statistics
 import time
@@ -32,9 +33,13 @@ def draw_evidence(network, count, where, without=(), seed=0):
 
 
 def timed(work, *arguments):
+    """As in timeit, the garbage collector is off: its pauses come from whatever else the process holds."""
+    gc.disable()
     start = time.perf_counter()
     answer = work(*arguments)
-    return time.perf_counter() - start, answer
+    seconds = time.perf_counter() - start
+    gc.enable()
+    return seconds, answer
 
 
 def time_each(work, questions, budget=float("inf")):
@@ -50,17 +55,18 @@ def time_each(work, questions, budget=float("inf")):
 
 
 def race(ours, peers, questions, budget=2.0):
-    """Time ours and the fastest peer on the same questions, after a warm-up on others. Returns both, with answers."""
-    warm_up, questions = questions[:2], questions[2:]
-    trials = {peer: time_each(peer, warm_up, budget)[0] for peer in peers}
-    quickest = min(trials.values())
-    contenders = [
-        peer for peer, seconds in trials.items() if seconds <= max(0.05, quickest * (1.5 if quickest < 1 else 1))
-    ]
+    """Time ours and the fastest peer on as many questions as the budget allows. Returns both, with answers.
+
+    Each side first warms up on two other questions, except a peer so slow that this could not matter.
+    """
+    warm_up, questions, results = questions[:2], questions[2:], []
+    for peer in peers:
+        if not results or results[0][0] < budget:
+            time_each(peer, warm_up, budget)
+        results.append(time_each(peer, questions, float("inf") if results else budget))
+        questions = questions[: len(results[0][1])]
     time_each(ours, warm_up)
-    questions = questions[: max(3, int(budget / quickest))]
-    theirs = min((time_each(peer, questions) for peer in contenders), key=lambda result: result[0])
-    return time_each(ours, questions), theirs
+    return time_each(ours, questions), min(results, key=lambda result: result[0])
 
 
 def fill_pyagrum(model, network):

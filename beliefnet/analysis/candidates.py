@@ -33,7 +33,7 @@ def find_candidates(
     network = situation.network
     prices = network.derived(_own_costs)
     if costs:
-        prices = prices | {_chance(network, name): _price(name, cost) for name, cost in costs.items()}
+        prices = prices | {_chance(network, name): read_cost(name, cost) for name, cost in costs.items()}
     if diagram and before is not None:
         decision = network.nodes[before].name
         late = dict.fromkeys(diagram.unseeable(before), f"it comes about only after the decision {decision}")
@@ -67,7 +67,7 @@ def _chance(network: Network, name: Any) -> int:
     return network.index[name]
 
 
-def _price(name: Any, typed: Any) -> float:
+def read_cost(name: Any, typed: Any) -> float:
     try:
         if (cost := read_number(typed)) >= 0:
             return cost

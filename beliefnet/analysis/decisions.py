@@ -1,7 +1,7 @@
 """What to do: the best policy for each decision, and what comes of following it."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -95,10 +95,9 @@ class Advice(Result):
             outcomes = [{"utility": total, "probability": chance} for total, chance in self.outcomes.items()]
         except TooLargeError:
             outcomes = None
-        policies = {name: asdict(policy) for name, policy in self.policies.items()}
         return {
             **{key: getattr(self, key) for key in keys.split()},
-            "policies": policies,
+            "policies": self.policies,
             "outcomes": outcomes,
         }
 

@@ -8,7 +8,7 @@ finding explains it away or reinforces it (Wellman and Henrion 1993).
 import itertools
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -132,7 +132,7 @@ class Ledger(Result):
 
     def _data(self) -> Mapping[str, Any]:
         figures = {key: getattr(self, key) for key in ("given", "prior", "prior_odds", "posterior", "posterior_odds")}
-        return {"hypothesis": asdict(self.hypothesis), **figures, "steps": self._rows()}
+        return {"hypothesis": self.hypothesis, **figures, "steps": self._rows()}
 
 
 class _Route(NamedTuple):

@@ -1,19 +1,19 @@
 """A network's size, and what exact answers on it will cost, known before any memory is taken."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from beliefnet.inference.compiled import CompiledEngine
 from beliefnet.inference.limits import memory_limit
 from beliefnet.model.convert import NetworkLike, as_network
-from beliefnet.model.display import Result
+from beliefnet.model.display import Record
 from beliefnet.model.errors import TooLargeError
 from beliefnet.model.network import Network
 
 
 @dataclass(frozen=True, repr=False)
-class Overview(Result):
+class Overview(Record):
     """The costs are those of all beliefs under any evidence. They are None if planning gave up, past a petabyte."""
 
     title: str
@@ -33,10 +33,7 @@ class Overview(Result):
         return self.memory_bytes is not None and self.memory_bytes <= self.memory_limit_bytes
 
     def _data(self) -> Mapping[str, Any]:
-        return {**asdict(self), "fits": self.fits}
-
-    def _rows(self) -> list[dict[str, Any]]:
-        return [dict(self._data())]
+        return {**super()._data(), "fits": self.fits}
 
 
 def check(network: NetworkLike) -> Overview:

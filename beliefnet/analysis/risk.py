@@ -100,6 +100,8 @@ class Attitude:
         """Return the price at which `best_score(price)`, with some information, falls to the score without."""
         if isinstance(self.curve, Exponential):  # paying shifts every certain equivalent alike
             return self.certain_equivalent(best_score(0.0)) - self.certain_equivalent(without)
+        if best_score(0.0) < without:  # followed by someone mistaken, information can do harm
+            return solve_increasing(lambda price: without - best_score(price), self.lowest - self.highest, 0.0)
         # Feel upward for a price that is too high, so that the curve is not asked for far below the outcomes.
         most = self.highest - self.certain_equivalent(without)
         low, high = 0.0, most / 64

@@ -28,7 +28,7 @@ NOTHING_OPEN: dict[int, int] = {}
 class Situation:
     """Use it in a `with` block, so that impossible evidence is reported with the findings that clash."""
 
-    __slots__ = ("done", "engine", "findings", "network", "undecided")
+    __slots__ = ("done", "engine", "engine_name", "findings", "network", "undecided")
 
     def __init__(
         self, network: NetworkLike, evidence: Evidence | None, engine: str, do: Evidence | None = None
@@ -37,7 +37,7 @@ class Situation:
         self.done: list[Finding] = network.findings(do) if do else []
         if do:
             self.network = network = intervene(network, do)
-        self.engine = engine_for(network, engine)
+        self.engine, self.engine_name = engine_for(network, engine), engine
         self.findings = network.findings(evidence)
         # Each decision that is still to be made, and each node that depends on one, with that decision.
         self.undecided = self._find_undecided() if network.decisions else NOTHING_OPEN

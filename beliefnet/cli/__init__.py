@@ -6,7 +6,7 @@ import warnings
 
 import typer
 
-from beliefnet.cli import deciding, networks, options, reasoning, serving
+from beliefnet.cli import deciding, doubting, networks, options, reasoning, serving
 from beliefnet.model.errors import BeliefNetError
 from beliefnet.present.document import printable
 
@@ -19,9 +19,9 @@ app = typer.Typer(
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-for module in (reasoning, deciding, networks, serving):
+for module in (reasoning, deciding, doubting, networks, serving):
     app.add_typer(module.verbs)
 
 

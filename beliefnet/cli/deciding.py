@@ -1,96 +1,133 @@
 """Verbs that ask what to do, and what to find out first."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
 from beliefnet.analysis import decisions, value
-from beliefnet.analysis.risk import Exponential
+from beliefnet.analysis.testing import new_tests, plans, sets
+from beliefnet.analysis.testing import thresholds as ranges
+from beliefnet.analysis.testing.together import value_together
 from beliefnet.cli import options as o
+from beliefnet.cli.verbs import Case, verb
+from beliefnet.model.display import Result
+from beliefnet.present.plan_drawing import draw_plan
 
 verbs = typer.Typer()
 
-Target = Annotated[str | None, typer.Option("-t", "--target", metavar="NODE", help="Measure bits about this node.")]
-Candidates = Annotated[
-    list[str] | None, o.repeated("-c", "--candidate", metavar="NODE", help="Consider only these nodes.")
-]
-Costs = Annotated[list[str] | None, o.repeated("--cost", metavar="NODE=COST", help="The cost of observing a node.")]
 Before = Annotated[str | None, typer.Option(metavar="DECISION", help="Observe before this decision, not the first.")]
 Limited = Annotated[
-    bool,
-    typer.Option("--limited-memory", help="Each decision knows only what it observes, not what earlier ones did."),
-]
-Tolerance = Annotated[
-    float | None,
-    typer.Option("--risk-tolerance", metavar="AMOUNT", help="Be risk averse, with exponential utility."),
+    bool, typer.Option("--limited-memory", help="Each decision knows only what it observes, not what earlier ones did.")
 ]
 
 
-def _risk(tolerance: float | None) -> Exponential | None:
-    return None if tolerance is None else Exponential(tolerance)
+def _outlook(case: Case, limited: bool, risk: str | None) -> dict[str, Any]:
+    return {"memory": "limited" if limited else "perfect", "risk": o.read_risk(risk), "engine": case.engine}
 
 
-@verbs.command(
-    epilog=o.examples("decide oil_wildcatter -e Seismic=open", "decide monty_hall", "decide party --risk-tolerance 72")
-)
-def decide(
-    source: o.Source,
-    findings: o.Findings = None,
-    limited: Limited = False,
-    tolerance: Tolerance = None,
-    scenario: o.Scenario = None,
-    do: o.Do = None,
-    engine: o.Engine = "compiled",
-    as_json: o.Json = False,
-    _limit: o.MemoryLimit = o.GIGABYTES,
-) -> None:
+@verb(verbs, "decide oil_wildcatter -e Seismic=open", "decide monty_hall", "decide party --risk 72")
+def decide(case: Case, limited: Limited = False, risk: o.Risk = None, do: o.Do = None) -> Result:
     """Find the options of greatest expected utility."""
-    network, evidence = o.open_case(source, findings, scenario)
-    advice = decisions.decide(
-        network,
-        evidence,
-        memory="limited" if limited else "perfect",
-        risk=_risk(tolerance),
-        do=o.read_settings(network, do),
-        engine=engine,
-    )
-    o.show(advice, as_json)
+    return decisions.decide(case.network, case.evidence, do=case.settings(do), **_outlook(case, limited, risk))
 
 
-@verbs.command(
-    epilog=o.examples(
-        "voi oil_wildcatter",
-        "voi asia_treatment -e asia=yes -e dysp=yes -c xray -c ct --cost ct=2",
-        "voi alarm --target HYPOVOLEMIA -e BP=LOW",
-    )
+@verb(
+    verbs,
+    "voi oil_wildcatter",
+    "voi asia_treatment -e asia=yes -e dysp=yes -c xray -c ct --cost ct=2",
+    "voi alarm --target HYPOVOLEMIA -e BP=LOW",
 )
 def voi(
-    source: o.Source,
-    findings: o.Findings = None,
-    target: Target = None,
-    candidates: Candidates = None,
-    costs: Costs = None,
+    case: Case,
+    target: o.Target = None,
+    candidates: o.Candidates = None,
+    costs: o.Costs = None,
     before: Before = None,
     limited: Limited = False,
-    tolerance: Tolerance = None,
-    scenario: o.Scenario = None,
+    risk: o.Risk = None,
     do: o.Do = None,
-    engine: o.Engine = "compiled",
-    as_json: o.Json = False,
-    _limit: o.MemoryLimit = o.GIGABYTES,
-) -> None:
+) -> Result:
     """Rank what to observe next, by its value of information."""
-    network, evidence = o.open_case(source, findings, scenario)
-    ranking = value.value_of_information(
-        network,
-        evidence,
-        target=target,
-        candidates=candidates or None,
-        costs=o.read_costs(network, costs),
-        before=before,
-        memory="limited" if limited else "perfect",
-        risk=_risk(tolerance),
-        do=o.read_settings(network, do),
-        engine=engine,
+    tests, outlook = case.tests(candidates, costs), _outlook(case, limited, risk)
+    return value.value_of_information(
+        case.network, case.evidence, target=target, before=before, do=case.settings(do), **tests, **outlook
     )
-    o.show(ranking, as_json)
+
+
+@verb(verbs, "together asia_treatment xray smoke sputum -e asia=yes -e dysp=yes")
+def together(
+    case: Case,
+    nodes: Annotated[list[str], typer.Argument(metavar="NODE...", help="The nodes to observe.")],
+    target: o.Target = None,
+    costs: o.Costs = None,
+    before: Before = None,
+    limited: Limited = False,
+    risk: o.Risk = None,
+) -> Result:
+    """Value several observations together."""
+    outlook = _outlook(case, limited, risk)
+    return value_together(
+        case.network, nodes, case.evidence, target=target, costs=case.costs(costs), before=before, **outlook
+    )
+
+
+@verb(verbs, "best-tests asia_treatment -e asia=yes -e dysp=yes", "best-tests asia_treatment -t lung --budget 2")
+def best_tests(
+    case: Case, target: o.Target = None, candidates: o.Candidates = None, costs: o.Costs = None, budget: o.Budget = None
+) -> Result:
+    """Find the best set of tests to order at once."""
+    tests = case.tests(candidates, costs)
+    return sets.best_tests(case.network, case.evidence, budget=budget, target=target, engine=case.engine, **tests)
+
+
+@verb(
+    verbs,
+    "plan asia_treatment -e asia=yes -e dysp=yes -o plan.svg",
+    "plan asia -t tub --cost xray=3 --cost dysp=1 --budget 3",
+)
+def plan(
+    case: Case,
+    target: o.Target = None,
+    candidates: o.Candidates = None,
+    costs: o.Costs = None,
+    budget: o.Budget = None,
+    output: Annotated[Path | None, typer.Option("-o", "--output", help="Also draw it: .svg, .png or .dot.")] = None,
+) -> Result:
+    """Find the best plan of tests, each chosen by earlier results."""
+    tests = case.tests(candidates, costs)
+    found = plans.plan_tests(case.network, case.evidence, budget=budget, target=target, engine=case.engine, **tests)
+    if output:
+        draw_plan(found).save(output)
+    return found
+
+
+@verb(verbs, "new-test oil_wildcatter Oil=dry --sensitivity 80% --specificity 90% --price 5 --repeats 4")
+def new_test(
+    case: Case,
+    hypothesis: o.Hypothesis,
+    sensitivity: Annotated[str, typer.Option(metavar="P", help="Its chance of a positive result if that is true.")],
+    specificity: Annotated[str, typer.Option(metavar="P", help="Its chance of a negative result if not.")],
+    price: Annotated[float, typer.Option(help="The price of one run.")] = 0.0,
+    repeats: Annotated[int, typer.Option(help="Also value up to this many runs.")] = 1,
+    target: o.Target = None,
+) -> Result:
+    """Value a test that is not in the network."""
+    return new_tests.value_of_new_test(
+        case.network,
+        *case.hypothesis(hypothesis),
+        case.evidence,
+        sensitivity=sensitivity,
+        specificity=specificity,
+        price=price,
+        repeats=repeats,
+        target=target,
+        engine=case.engine,
+    )
+
+
+@verb(verbs, "thresholds oil_wildcatter Oil=dry", "thresholds party Weather=sun --cost Detector=5")
+def thresholds(case: Case, hypothesis: o.Hypothesis, candidates: o.Candidates = None, costs: o.Costs = None) -> Result:
+    """Show at which beliefs to act, and at which to test."""
+    tests = case.tests(candidates, costs)
+    return ranges.thresholds(case.network, *case.hypothesis(hypothesis), case.evidence, engine=case.engine, **tests)

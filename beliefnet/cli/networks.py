@@ -7,10 +7,11 @@ import typer
 
 from beliefnet.analysis import overview
 from beliefnet.cli import options as o
+from beliefnet.cli.verbs import Case, verb
 from beliefnet.formats.examples import bnlearn_files, example_files
 from beliefnet.formats.files import load
 from beliefnet.model.names import Names
-from beliefnet.present import drawing
+from beliefnet.present import drawing, reports
 from beliefnet.present.document import Table
 
 verbs = typer.Typer()
@@ -22,19 +23,31 @@ def check(source: o.Source, as_json: o.Json = False, _limit: o.MemoryLimit = o.G
     o.show(overview.check(load(source)), as_json)
 
 
-@verbs.command(epilog=o.examples("draw sprinkler -e WetGrass=yes -o lawn.svg", "draw asia -o asia.png"))
+@verb(verbs, "draw sprinkler -e WetGrass=yes -o lawn.svg", "draw asia -o asia.png", without=("as_json",))
 def draw(
-    source: o.Source,
+    case: Case,
     output: Annotated[Path, typer.Option("-o", "--output", help="The file to write: .svg, .png or .dot.")],
-    findings: o.Findings = None,
-    scenario: o.Scenario = None,
     do: o.Do = None,
-    engine: o.Engine = "compiled",
-    _limit: o.MemoryLimit = o.GIGABYTES,
 ) -> None:
     """Draw a network with beliefs on its nodes."""
-    network, evidence = o.open_case(source, findings, scenario)
-    drawing.draw(network, evidence, do=o.read_settings(network, do), engine=engine).save(output)
+    drawing.draw(case.network, case.evidence, do=case.settings(do), engine=case.engine).save(output)
+    o.show_document([f"Wrote {output}"])
+
+
+@verb(verbs, "report asia_treatment lung=yes -e asia=yes -e dysp=yes -o report.html", without=("as_json",))
+def report(
+    case: Case,
+    output: Annotated[Path, typer.Option("-o", "--output", help="The HTML file to write.")],
+    hypothesis: Annotated[str | None, typer.Argument(metavar="[NODE=STATE]", help="The ledger's hypothesis.")] = None,
+    candidates: o.Candidates = None,
+    costs: o.Costs = None,
+    budget: o.Budget = None,
+) -> None:
+    """Write one HTML page that a client can read."""
+    chosen, tests = case.hypothesis(hypothesis) if hypothesis else None, case.tests(candidates, costs)
+    reports.report(case.network, case.evidence, hypothesis=chosen, budget=budget, engine=case.engine, **tests).save(
+        output
+    )
     o.show_document([f"Wrote {output}"])
 
 

@@ -8,13 +8,13 @@ from typing import Annotated, Any
 
 import typer
 
-from beliefnet.formats.files import load
+from beliefnet.analysis import risk
 from beliefnet.inference.limits import DEFAULT_GIGABYTES, set_memory_limit
 from beliefnet.model.display import Result
 from beliefnet.model.errors import EvidenceError, QuestionError, UnknownNameError
 from beliefnet.model.findings import Likelihood, RuledOut, SetBelief
-from beliefnet.model.names import Names
 from beliefnet.model.network import Network
+from beliefnet.model.odds import read_number
 from beliefnet.present.document import Document, view
 from beliefnet.present.text import render_text
 
@@ -52,6 +52,20 @@ MemoryLimit = Annotated[
     typer.Option("--memory-limit", metavar="GB", help="Refuse work that needs more.", callback=_limit_memory),
 ]
 GIGABYTES = DEFAULT_GIGABYTES
+Nodes = Annotated[list[str] | None, typer.Argument(metavar="[NODE]...", help="Only these nodes.", show_default=False)]
+Hypothesis = Annotated[str, typer.Argument(metavar="NODE=STATE", help="The hypothesis.")]
+Target = Annotated[str | None, typer.Option("-t", "--target", metavar="NODE", help="Measure bits about this node.")]
+Candidates = Annotated[
+    list[str] | None, repeated("-c", "--candidate", metavar="NODE", help="Consider only these nodes.")
+]
+Costs = Annotated[list[str] | None, repeated("--cost", metavar="NODE=COST", help="The cost of observing a node.")]
+Budget = Annotated[float | None, typer.Option(help="The most that may be spent on tests.")]
+Risk = Annotated[
+    str | None,
+    typer.Option(
+        "--risk", metavar="ATTITUDE", help="A risk tolerance, or points of a utility curve such as 0=0,40=0.6,100=1."
+    ),
+]
 
 
 def examples(*lines: str) -> str:
@@ -88,15 +102,13 @@ def read_settings(network: Network, texts: Iterable[str] | None) -> dict[str, An
     return evidence
 
 
-def open_case(source: str, findings: list[str] | None, scenario: str | None) -> tuple[Network, dict[str, Any]]:
-    """Load the network, and lay the typed findings over the scenario's."""
-    network = load(source)
-    saved = {} if scenario is None else network.scenarios[Names(list(network.scenarios), "a scenario").match(scenario)]
-    return network, {**saved, **read_settings(network, findings)}
-
-
-def read_costs(network: Network, texts: Iterable[str] | None) -> dict[str, Any]:
-    return {node: cost for node, _, cost in (split_setting(network, text) for text in texts or ())}
+def read_risk(text: str | None) -> risk.Risk | None:
+    if text is None:
+        return None
+    if "=" not in text:
+        return risk.Exponential(read_number(text))
+    points = (point.partition("=") for point in text.split(","))
+    return {read_number(money): read_number(utility) for money, _, utility in points}
 
 
 def show(result: Result, as_json: bool) -> None:

@@ -52,7 +52,7 @@ def _flags(folder: Path) -> list[str]:
     """Pass the app's settings as flags, which no config file or environment variable of the user's overrides."""
     settings: dict[str, dict[str, Any]] = tomllib.loads((folder / ".streamlit" / "config.toml").read_text())
     return [
-        f"--{section}.{key}={value}"
+        f"--{section}.{key}={str(value).lower()}"
         for section, entries in settings.items()
         for key, values in entries.items()
         for value in (values if isinstance(values, list) else [values])

@@ -60,7 +60,7 @@ def _read(stream: BinaryIO, filename: str) -> Network:
         content += chunk
         if len(content) > MOST_FILE_BYTES:
             raise TooLargeError(f"it is past the limit of {MOST_FILE_BYTES // 10**6} MB.")
-    return READERS[suffix](content.decode("utf-8-sig"))
+    return READERS[suffix](io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read())
 
 
 def save(network: NetworkLike, path: FilePath) -> None:

@@ -54,6 +54,10 @@ def _explain_syntax(complaint: str, text: str) -> str:
     hint = ""
     if re.search("[“”‘’]", line):  # noqa: RUF001
         hint = ' Use straight quotes, as in "yes".'
+    elif "\xa0" in line:
+        hint = " It has a non-breaking space: type an ordinary one."
+    elif line.startswith("```"):
+        hint = " Remove the lines of backticks."
     elif "overwrite" in complaint or "twice" in complaint:
         hint = " It is given twice."
     elif not line.startswith("["):

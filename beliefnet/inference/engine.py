@@ -42,6 +42,22 @@ class Column(NamedTuple):
         return np.array([finding is not None for finding in self.readings]).take(self.codes)
 
 
+def supposing(findings: Findings, variable: int, weights: Array) -> list[Finding]:
+    """Return the findings with further weights on a variable, which may be a utility node's."""
+    for finding in findings:
+        if finding.variable == variable:
+            weights = weights * finding.weights
+    possible = np.flatnonzero(weights)
+    state = int(possible[0]) if len(possible) == 1 and weights[possible[0]] == 1 else None
+    supposed = Finding("", variable, "likelihood", None, weights, state, "")
+    return [*(finding for finding in findings if finding.variable != variable), supposed]
+
+
+def logarithm(values: Array) -> Array:
+    with np.errstate(divide="ignore"):
+        return np.asarray(np.log(values))
+
+
 class Joint(NamedTuple):
     probabilities: Array  # P(given | evidence), with an axis for each given variable
     with_states: Array  # P(state, given | evidence), with a first axis for all nodes' states end to end
@@ -62,6 +78,13 @@ class Engine(ABC):
 
         The second is NaN or right for nodes that are not targets, and has no rows if there are no targets.
         Raises ZeroProbabilityError.
+        """
+
+    @abstractmethod
+    def derivatives(self, findings: Findings) -> tuple[float, dict[int, Array]]:
+        """Return the logarithms of P(evidence), and of its derivative by each entry of each relevant table.
+
+        Options count as uniform draws here. Impossible evidence has derivatives too, and does not raise.
         """
 
     def marginals(self, findings: Findings, targets: Scope) -> tuple[Array, float]:

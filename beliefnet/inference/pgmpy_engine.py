@@ -11,7 +11,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from beliefnet.inference.engine import SAFE_TOTAL, Engine, Findings, ZeroProbabilityError
+from beliefnet.inference.engine import SAFE_TOTAL, Engine, Findings, ZeroProbabilityError, logarithm
 from beliefnet.inference.factors import Scope
 from beliefnet.inference.limits import check_memory, memory_limit
 from beliefnet.model.convert import import_pgmpy
@@ -24,16 +24,8 @@ ANCHOR = -1  # a one-state variable, since pgmpy refuses a query for no variable
 class PgmpyEngine(Engine):
     def _weigh(self, findings: Findings, targets: Scope, given: Scope) -> tuple[Array, Array, float]:
         totals = self._query(findings, given)
-        if totals.sum() < SAFE_TOTAL:
-            # Count the possible worlds instead of weighing them: a count cannot underflow.
-            with np.errstate(over="ignore", invalid="ignore"):
-                possible_worlds = self._query(findings, (), np.sign)
-            if possible_worlds == 0:
-                raise ZeroProbabilityError
-            raise PrecisionError(
-                f"This evidence has a probability below {SAFE_TOTAL}, where pgmpy's arithmetic cannot be "
-                "trusted. The compiled engine has no such limit."
-            )
+        if self._is_impossible(findings, totals.sum()):
+            raise ZeroProbabilityError
         weights = np.full((self.factors.offsets[-1] if targets else 0, *totals.shape), np.nan)
         observed = {finding.variable: finding.weights for finding in findings if finding.state is not None}
         for target in set(targets).difference(given):
@@ -42,7 +34,33 @@ class PgmpyEngine(Engine):
             weights[self.factors.span(target)] = found
         return totals, weights, 0.0
 
-    def _query(self, findings: Findings, variables: Scope, recast: Callable[[Array], Array] = np.asarray) -> Array:
+    def _is_impossible(self, findings: Findings, total: float) -> bool:
+        if total >= SAFE_TOTAL:
+            return False
+        # Count the possible worlds instead of weighing them: a count cannot underflow.
+        with np.errstate(over="ignore", invalid="ignore"):
+            if self._query(findings, (), np.sign) == 0:
+                return True
+        raise PrecisionError(
+            f"This evidence has a probability below {SAFE_TOTAL}, where pgmpy's arithmetic cannot be "
+            "trusted. The compiled engine has no such limit."
+        )
+
+    def derivatives(self, findings: Findings) -> tuple[float, dict[int, Array]]:
+        total = self._query(findings, ())
+        self._is_impossible(findings, float(total))
+        relevant = self.factors.ancestors(finding.variable for finding in findings)
+        tables = {v: logarithm(self._query(findings, self.factors.scope(v), omitted=v)) for v in relevant}
+        return float(logarithm(total)), tables
+
+    def _query(
+        self,
+        findings: Findings,
+        variables: Scope,
+        recast: Callable[[Array], Array] = np.asarray,
+        omitted: int | None = None,
+    ) -> Array:
+        """Return P(variables, evidence), with every table recast, and ones in the place of the omitted one."""
         import_pgmpy()
         from pgmpy.factors.discrete import DiscreteFactor
         from pgmpy.inference import VariableElimination
@@ -51,6 +69,7 @@ class PgmpyEngine(Engine):
         observed = {f.variable: f.state for f in findings if f.state is not None and f.variable not in variables}
         relevant = self.factors.ancestors([*variables, *(finding.variable for finding in findings)])
         tables = [(self.factors.scope(variable), self.factors.tables[variable]) for variable in relevant]
+        tables = [(scope, np.ones(table.shape) if scope[-1] == omitted else table) for scope, table in tables]
         tables += [((f.variable,), f.weights) for f in findings if f.variable not in observed]
         self._check_size([[v for v in scope if v not in observed] for scope, _ in tables], variables)
         tables.append(((ANCHOR,), np.ones(1)))

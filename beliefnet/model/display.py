@@ -3,6 +3,7 @@
 The lower layers only declare these hooks. `beliefnet.present` fills them in, so imports still point down.
 """
 
+import dataclasses
 import math
 from collections.abc import Mapping
 from functools import singledispatch
@@ -58,8 +59,24 @@ class Result:
 def _plain(value: Any) -> Any:
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else "Infinity" if value > 0 else "-Infinity"
+    if dataclasses.is_dataclass(value):
+        value = _fields(value)
     if isinstance(value, Mapping):
-        return {key: _plain(entry) for key, entry in value.items()}
+        return {str(key): _plain(entry) for key, entry in value.items()}
     if isinstance(value, list | tuple):
         return [_plain(entry) for entry in value]
     return value
+
+
+class Record(Result):
+    """A result that is a dataclass, whose data is its fields."""
+
+    def _data(self) -> Mapping[str, Any]:
+        return _fields(self)
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return [dict(self._data())]
+
+
+def _fields(value: Any) -> dict[str, Any]:
+    return {field.name: getattr(value, field.name) for field in dataclasses.fields(value) if field.name[0] != "_"}

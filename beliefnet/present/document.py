@@ -6,9 +6,21 @@ from collections.abc import Iterable, Sequence
 from functools import singledispatch
 from typing import Any, NamedTuple
 
+from beliefnet.model.names import listing
+
+MOST_ROWS_SHOWN = 40  # of tables that can be astronomically long; `to_dict` has them all
+
 
 class Bar(NamedTuple):
     share: float
+
+
+class Span(NamedTuple):
+    """A tornado's bar, and the mark of the present value, as shares of the column's width."""
+
+    low: float
+    high: float
+    mark: float
 
 
 class Heading(NamedTuple):
@@ -18,7 +30,7 @@ class Heading(NamedTuple):
 class Table(NamedTuple):
     headings: Sequence[str]
     alignment: str  # < or > for each column
-    rows: Sequence[Sequence[Any]]  # each cell is text or a Bar
+    rows: Sequence[Sequence[Any]]  # each cell is text, a Bar or a Span
 
 
 class Item(NamedTuple):
@@ -26,6 +38,7 @@ class Item(NamedTuple):
 
     mark: str
     text: str
+    depth: int = 0
 
 
 Block = Heading | Table | Item | str
@@ -78,3 +91,12 @@ def say_numbers(numbers: Iterable[float | None]) -> list[str]:
         else f"{number + 0.0:,.{decimals}f}"
         for number in column
     ]
+
+
+def titled(title: str, given: Sequence[str]) -> Heading:
+    return Heading(f"{title}, given {listing(given)}" if given else title)
+
+
+def shortened(table: Table, what: str, most: int = MOST_ROWS_SHOWN) -> Document:
+    hidden = len(table.rows) - most
+    return [table] if hidden <= 0 else [table._replace(rows=table.rows[:most]), f"… and {hidden:,} more {what}."]

@@ -47,7 +47,7 @@ class Drawing:
     def _repr_html_(self) -> str:
         # As an image, its ids cannot collide with the page's, and nothing in it can run.
         source = base64.b64encode(self.svg.encode()).decode()
-        return f'<img alt="Drawing" style="max-width:100%" src="data:image/svg+xml;base64,{source}">'
+        return f'<img alt="Drawing" style="max-width:100%" src="data:image/svg+xml;base64,{source}"/>'
 
 
 def label_text(text: str) -> str:

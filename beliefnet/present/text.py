@@ -2,7 +2,7 @@
 
 import textwrap
 
-from beliefnet.present.document import Bar, Block, Document, Heading, Item, Table, printable
+from beliefnet.present.document import Bar, Block, Document, Heading, Item, Span, Table, printable
 
 BAR_WIDTH = 20
 EIGHTHS = " ▏▎▍▌▋▊▉"
@@ -18,7 +18,7 @@ def render_text(document: Document, width: int = 100) -> str:
         if isinstance(block, Table):
             lines += _table(block)
         elif isinstance(block, Item):
-            mark = f"{block.mark} "
+            mark = f"{'    ' * block.depth}{block.mark} "
             lines += textwrap.wrap(printable(block.text), width, initial_indent=mark, subsequent_indent=" " * len(mark))
         else:
             lines += textwrap.wrap(printable(block.text if isinstance(block, Heading) else block), width)
@@ -26,9 +26,12 @@ def render_text(document: Document, width: int = 100) -> str:
     return "\n".join(lines)
 
 
-def _cell(content: str | Bar) -> str:
+def _cell(content: str | Bar | Span) -> str:
     if isinstance(content, str):
         return printable(content)
+    if isinstance(content, Span):
+        low, high, mark = (round(share * BAR_WIDTH) for share in content)
+        return "".join("│" if place == mark else "█" if low <= place <= high else " " for place in range(BAR_WIDTH + 1))
     whole, part = divmod(round(content.share * BAR_WIDTH * 8), 8)
     return ("█" * whole + EIGHTHS[part].strip()).ljust(BAR_WIDTH)
 

@@ -24,6 +24,18 @@ RESULTS = {
     "joint": lambda: bn.joint(NET, [NAME, "Sign"]),
     "likeliest": lambda: bn.most_probable(NET),
     "check": lambda: bn.check(NET),
+    "together": lambda: bn.value_together(NET, [NAME, "Sign"]),
+    "set": lambda: bn.best_tests(NET, costs={NAME: 0.1}),
+    "plan": lambda: bn.plan_tests(NET, costs={NAME: 0.1}),
+    "new test": lambda: bn.value_of_new_test(NET, NAME, STATE, sensitivity=0.9, specificity=0.9, repeats=2),
+    "thresholds": lambda: bn.thresholds(NET, NAME, STATE, costs={"Sign": 0.1}),
+    "sensitivity": lambda: bn.sensitivity(NET, NAME, STATE),
+    "flip": lambda: bn.flip_decision(NET),
+    "findings": lambda: bn.weigh_findings(NET, NAME, STATE, {"Sign": "yes"}),
+    "uncertainty": lambda: bn.uncertainty(NET, sample_size=5),
+    "reading": lambda: bn.coarsest_reading(NET, NAME),
+    "question": lambda: bn.value_of_question(NET, NAME, [STATE], noise=0.1),
+    "comparison": lambda: bn.compare_views(NET, NET),
 }
 
 
@@ -32,7 +44,7 @@ def test_every_form_of_a_result_keeps_names_as_text(kind):
     result = RESULTS[kind]()
     assert NAME in repr(result)
     assert "\x1b" not in repr(result)
-    page = ET.fromstring(result._repr_html_())
+    page = ET.fromstring(f"<div>{result._repr_html_()}</div>")
     assert NAME in "".join(page.itertext())
     assert page.find(".//script") is None
     assert json.loads(json.dumps(result.to_dict(), allow_nan=False)) == result.to_dict()
@@ -42,6 +54,15 @@ def test_every_form_of_a_result_keeps_names_as_text(kind):
 def test_a_drawing_keeps_names_as_text_and_shows_beliefs():
     texts = [element.text.strip() for element in ET.fromstring(bn.draw(NET, {"Sign": "yes"}).svg).findall(".//{*}text")]
     assert {NAME, "<i>", "低", "65.9%", "observed"} <= set(texts)
+
+
+def test_a_report_is_whole_and_keeps_names_as_text():
+    page = bn.report(NET, {"Sign": "yes"}, costs={NAME: 0.1}).html
+    assert (page.count("<section>"), page.count("<img")) == (6, 2)
+    assert "Not available" not in page
+    assert "<script" not in page
+    assert "<b>x</b>" not in page
+    assert "http" not in page.replace("http-equiv", "")
 
 
 def test_a_drawing_needs_no_graphviz_on_the_path(tmp_path, monkeypatch):

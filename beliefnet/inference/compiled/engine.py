@@ -9,7 +9,7 @@ import functools
 import itertools
 import math
 import threading
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Mapping
 
 import numpy as np
@@ -18,7 +18,7 @@ from beliefnet.inference.compiled.batch import Batch
 from beliefnet.inference.compiled.circuit import Circuit
 from beliefnet.inference.compiled.problem import NOMINAL_CASES, Problem
 from beliefnet.inference.compiled.schedule import Schedule
-from beliefnet.inference.compiled.single import weigh_once
+from beliefnet.inference.compiled.single import derivatives_once, weigh_once
 from beliefnet.inference.compiled.traceback import likeliest
 from beliefnet.inference.compiled.tree import Tree, plan
 from beliefnet.inference.engine import SAFE_TOTAL, Column, Engine, Findings, Report
@@ -43,7 +43,7 @@ class CompiledEngine(Engine):
         self._circuits: dict[Key, Circuit | None] = {}  # None if it would be too large
         self._spent: dict[Key, float] = defaultdict(float)  # on each kind of question, for want of its circuit
         self._quick = ONCE_PER_VARIABLE * len(self.factors.sizes) / 4  # no pruning could beat a circuit this cheap
-        self._last_asked: Key | None = None
+        self._recent: deque[Key] = deque(maxlen=4)
         self._compiling = threading.Lock()
         self._batch = functools.lru_cache(MOST_PLANS)(functools.partial(Batch, self.factors))
 
@@ -64,14 +64,15 @@ class CompiledEngine(Engine):
     def _run_if_worthwhile(self, findings: Findings, targets: Scope, given: Scope) -> Array | None:
         """Answer by a circuit, compiled now if it is due, unless a plan for this question alone would be quicker."""
         key = given, bool(targets)
-        repeated, self._last_asked, first = self._last_asked == key, key, self._last_asked is None
-        if first:
+        recent = tuple(self._recent)
+        self._recent.append(key)
+        if not recent:
             return None
         relevant = self.factors.ancestors([*targets, *given, *(finding.variable for finding in findings)])
         once = ONCE_PER_VARIABLE * len(relevant)
         if len(relevant) < len(self.factors.sizes) / 2 and self._plain_cost > 4 * once:
             return None  # most of a costly network has no bearing on this question
-        if given and key not in self._circuits and not repeated:
+        if given and key not in self._circuits and key not in recent:
             by_state = math.prod(self.factors.sizes[v] for v in given) * (self._plain_cost + STARTING)
             if len(self._spent) > 1000 * MOST_PLANS:
                 self._spent.clear()
@@ -122,6 +123,9 @@ class CompiledEngine(Engine):
                     self._circuits[key] = None
             circuit = self._circuits[key]
         return circuit if circuit and circuit.memory <= memory_limit() else None
+
+    def derivatives(self, findings: Findings) -> tuple[float, dict[int, Array]]:
+        return derivatives_once(self.factors, findings)
 
     def most_probable(self, findings: Findings, chosen: Scope) -> tuple[list[int], float]:
         states, log_joint = likeliest(self.factors, findings, chosen)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from beliefnet.inference.compiled.problem import CASE
+from beliefnet.inference.engine import logarithm
 from beliefnet.inference.factors import Scope, align
 from beliefnet.model.tables import Array
 
@@ -34,13 +35,8 @@ class Algebra(NamedTuple):
     plus: np.ufunc | None  # None leaves sums of products to BLAS
 
 
-def _logarithm(values: Array) -> Array:
-    with np.errstate(divide="ignore"):
-        return np.asarray(np.log(values))
-
-
 PLAIN = Algebra(np.asarray, np.multiply, 0.0, None)
-LOG_SUM = Algebra(_logarithm, np.add, -math.inf, np.logaddexp)
+LOG_SUM = Algebra(logarithm, np.add, -math.inf, np.logaddexp)
 LOG_MAX = LOG_SUM._replace(plus=np.maximum)
 
 

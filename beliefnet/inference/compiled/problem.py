@@ -56,8 +56,9 @@ class Problem:
             scope = factors.scope(variable)
             self.tables.append(factors.tables[variable][(*map(cut.__getitem__, scope), ...)])
             self.scopes.append(tuple(filter(free.__contains__, scope)))
-        if not self.variables:  # an empty product is 1
-            self.tables, self.scopes = [np.ones(())], [()]
+        if len(self.variables) < 2:  # so that there is a root, and each table has a sibling to be its derivative
+            self.tables.append(np.ones(()))
+            self.scopes.append(())
         # The weights follow the tables, as further leaves of the contraction.
         batch = (CASE,) if CASE in kept else ()
         self.weight_leaves: dict[int, int] = {}

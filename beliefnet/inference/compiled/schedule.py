@@ -26,7 +26,8 @@ class Step(NamedTuple):
 class Schedule:
     """Steps over numbered slots. The first slots are the tree's nodes, and the rest their derivatives."""
 
-    def __init__(self, problem: Problem, tree: Tree) -> None:
+    def __init__(self, problem: Problem, tree: Tree, *, by_table: bool = False) -> None:
+        """The derivatives are by each target's weights or, with `by_table`, by each variable's table."""
         self.problem = problem
         self.total = tree.root
         self.memory, self.cost = tree.memory, tree.cost
@@ -37,6 +38,8 @@ class Schedule:
         leaves = {
             target: problem.weight_leaves[target] for target in problem.targets if target in problem.weight_leaves
         }
+        if by_table:
+            leaves = {variable: leaf for leaf, variable in enumerate(problem.variables)}
         derivatives = self._differentiate(set(leaves.values()))
         self.derivatives = {target: derivatives[leaf] for target, leaf in leaves.items()}
         if CASE in problem.kept and leaves:  # this saves the forward steps between the target and the root

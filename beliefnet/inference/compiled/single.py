@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -9,8 +10,8 @@ from beliefnet.inference.compiled.kernels import LOG_SUM, PLAIN, Algebra
 from beliefnet.inference.compiled.problem import Problem
 from beliefnet.inference.compiled.schedule import Schedule
 from beliefnet.inference.compiled.tree import PLANNING_PER_LEAF, plan
-from beliefnet.inference.engine import SAFE_TOTAL, Findings, ZeroProbabilityError
-from beliefnet.inference.factors import Factors, Scope
+from beliefnet.inference.engine import SAFE_TOTAL, Findings, ZeroProbabilityError, logarithm
+from beliefnet.inference.factors import Factors, Scope, align
 from beliefnet.inference.limits import check_memory, memory_limit
 from beliefnet.model.errors import TooLargeError
 from beliefnet.model.tables import Array
@@ -70,3 +71,23 @@ def _schedule(factors: Factors, findings: Findings, targets: Scope, given: Scope
     tree = plan(problem)
     check_memory(tree.memory)
     return Schedule(problem, tree)
+
+
+def derivatives_once(factors: Factors, findings: Findings) -> tuple[float, dict[int, Array]]:
+    """Answer as `Engine.derivatives` does. No state is dropped for its zeros, since those have derivatives too."""
+    soft = {finding.variable: finding.weights for finding in findings if finding.state is None}
+    problem = Problem(factors, weighted=soft, observed=[f for f in findings if f.state is not None])
+    tree = plan(problem)
+    check_memory(tree.memory)
+    schedule = Schedule(problem, tree, by_table=True)
+    values = schedule.run(soft, PLAIN)
+    if values[schedule.total] >= SAFE_TOTAL:
+        values = [value if value is None else logarithm(value) for value in values]
+    else:
+        values = schedule.run(soft, LOG_SUM)
+    tables = {}
+    for leaf, (variable, slot) in enumerate(schedule.derivatives.items()):
+        tables[variable] = np.full(factors.tables[variable].shape, -np.inf)
+        cut: tuple[Any, ...] = tuple(problem.cut[member] for member in factors.scope(variable))
+        tables[variable][cut] = align(values[slot], schedule.scopes[slot], problem.scopes[leaf])
+    return float(values[schedule.total]), tables

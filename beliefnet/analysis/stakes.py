@@ -1,0 +1,163 @@
+"""What is at stake, as one table that can be scored under any way of observing.
+
+The table's leading axes are some nodes that might be observed. Summing one out means not observing it, and
+mixing its slices means observing it through noise. The trailing axes are the decisions, each after what it
+newly sees, or else the target. So expected utility and bits are served by the same code.
+"""
+
+import math
+from collections.abc import Collection, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from beliefnet.analysis.appraisal import Appraiser
+from beliefnet.analysis.candidates import Candidates, Costs, find_candidates
+from beliefnet.analysis.diagram import Diagram, best_options, payoffs, picked
+from beliefnet.analysis.information import plogp
+from beliefnet.analysis.situation import Situation
+from beliefnet.analysis.trails import Trails
+from beliefnet.inference.factors import Scope, align
+from beliefnet.model.errors import QuestionError, TooLargeError
+from beliefnet.model.tables import Array, check_table_size
+
+
+class StakesTable(NamedTuple):
+    worth: Array  # the observed nodes' axes, then the trailing ones
+    probability: Array  # the observed nodes' axes alone
+    state_worth: Array  # as `worth`, after a first axis for all nodes' states end to end
+
+
+class Stakes:
+    """Bits about the target if there is one, and otherwise the utility of the open decisions, with perfect memory."""
+
+    def __init__(self, situation: Situation, target: Any = None) -> None:
+        self.situation, self.network = situation, situation.network
+        self.target = None if target is None else situation.variable(target)
+        if target is None and not self.network.utilities:
+            raise QuestionError("With no decision and utility to serve, name a target: the node that you want to know.")
+        self.diagram = Diagram(situation) if target is None else None
+        self.before = self.diagram.decision() if self.diagram else None
+        self.subject = self.network.nodes[self.before if self.before is not None else self.target or 0]
+        scales = situation.engine.factors.utility_scale.values()
+        self.origin = sum(origin for origin, _ in scales) if self.diagram else 0.0
+        self.spread = sum(abs(spread) for _, spread in scales) if self.diagram else math.log2(len(self.subject.states))
+        self.unit = "utility" if self.diagram else "bits"
+        self.allow_for(())
+
+    def allow_for(self, observable: Collection[int]) -> None:
+        """Choose the trailing axes. What a decision sees may matter only beside one of these nodes."""
+        self._observable = observable
+        self.stages: list[Scope] = []
+        if self.diagram:
+            known: set[int] = set()
+            for decision, knows in self.diagram.knowledge.items():
+                alone = len(self.diagram.knowledge) == 1
+                seen = self.diagram.needs(decision, knows, {}, observable) if alone else tuple(sorted(knows - known))
+                self.stages += [seen, (decision,)]
+                known |= knows | {decision}
+        else:
+            self.stages = [(self.target or 0,)]
+        self.trailing = tuple(variable for stage in self.stages for variable in stage)
+        self.shape = tuple(math.prod(self.sizes(stage)) for stage in self.stages)
+
+    def candidates(self, names: Iterable[Any] | None, costs: Costs | None) -> Candidates:
+        """Check the tests, and allow for them. Unless named, they are the nodes in `costs`, or else all with a cost."""
+        names = list(costs) if names is None and costs is not None else names
+        skipped = [] if self.target is None else [self.target]
+        found = find_candidates(self.situation, names, costs, diagram=self.diagram, before=self.before, skipped=skipped)
+        if names is None:
+            found = found._replace(variables=tuple(v for v in found.variables if found.costs[v]))
+            if not any(found.costs.values()):
+                raise QuestionError(
+                    "No node has a cost, so it is not clear which are tests. List them with their costs."
+                )
+        self.allow_for(found.variables)
+        return found
+
+    def variable(self, name: Any) -> int:
+        """Check one node that is to be observed, and allow for it."""
+        return self.candidates([name], None).variables[0]
+
+    def sizes(self, variables: Iterable[int]) -> list[int]:
+        return [self.situation.engine.factors.sizes[variable] for variable in variables]
+
+    def relevant(self) -> set[int]:
+        """Return the nodes that could bear on the stakes, beside any others that might be observed."""
+        trails = Trails(self.network, self.situation.findings, maybe=[*self._observable, *self.trailing])
+        return trails.connected(self.network.utilities if self.diagram else self.trailing) - trails.known
+
+    def table(self, observed: Scope, targets: Scope = ()) -> StakesTable:
+        """Build the table. For `targets`, which must be among neither set of axes, give it for each state too."""
+        engine, findings, axes = self.situation.engine, self.situation.findings, observed + self.trailing
+        check_table_size(self.sizes(axes))
+        distinct = tuple(dict.fromkeys(axes))
+        if self.diagram:
+            probability, worth, _, _, state_worth = payoffs(engine, findings, distinct, self.network.utilities, targets)
+        else:
+            probability, state_worth, _ = engine.joint(findings, distinct, targets)
+            worth = probability
+        probability, worth, state_worth = (self.laid_out(t, observed) for t in (probability, worth, state_worth))
+        for axis in range(len(self.shape)):  # whichever option is taken, the chances sum alike
+            probability = probability[..., 0] if self.diagram and axis % 2 == 0 else probability.sum(axis=-1)
+        return StakesTable(worth, probability, np.nan_to_num(state_worth))
+
+    def laid_out(self, table: Array, observed: Scope) -> Array:
+        """Give a node that is both observed and trailing its two axes, and each stage one."""
+        axes = observed + self.trailing
+        labels = tuple(axes.index(variable) for variable in dict.fromkeys(axes))
+        lead = (-1,) * (table.ndim - len(labels))
+        everything = (*lead, *range(len(axes)))
+        table = align(table, lead + labels, everything)
+        for axis, variable in enumerate(axes):
+            if axes.index(variable) != axis:
+                table = table * align(np.eye(self.sizes([variable])[0]), (axes.index(variable), axis), everything)
+        return table.reshape((*table.shape[: len(lead) + len(observed)], *self.shape))
+
+    def score(self, worth: Array) -> Array:
+        """Return, for each cell of the leading axes, its probability times how good it is to be there."""
+        if not self.diagram:
+            return np.asarray(plogp(worth).sum(axis=-1) - plogp(worth.sum(axis=-1)))
+        for _ in self.diagram.knowledge:
+            worth = worth.max(axis=-1).sum(axis=-1)
+        return np.asarray(worth)
+
+    def value(self, worth: Array) -> float:
+        """Return the value of observing all the leading axes."""
+        now = self.score(worth.reshape(-1, *self.shape).sum(axis=0))
+        gain = float(self.score(worth).sum() - now)
+        return gain if gain > self.negligible(now) else 0.0
+
+    def regret(self, actual: Array, believed: Array) -> Array:
+        """Return for each cell what is lost by acting on one table when another is the truth."""
+        if not self.diagram:
+            truth, forecast = (t / np.maximum(t.sum(axis=-1, keepdims=True), 1e-300) for t in (actual, believed))
+            with np.errstate(divide="ignore", invalid="ignore"):
+                return np.asarray(np.where(actual > 1e-15, actual * np.log2(truth / forecast), 0).sum(axis=-1))
+        followed = actual
+        for _ in self.diagram.knowledge:
+            options = best_options(believed)
+            followed, believed = picked(followed, options).sum(axis=-1), picked(believed, options).sum(axis=-1)
+        return np.maximum(self.score(actual) - followed, 0)
+
+    def negligible(self, score: Array) -> float:
+        return 1e-12 * (abs(float(score)) or self.spread or 1)
+
+    def first_choice(self, worth: Array) -> Array:
+        """Return the worth of each option of the first decision, indexed [...][what it sees][option]."""
+        for _ in range(len(self.shape) // 2 - 1):
+            worth = worth.max(axis=-1).sum(axis=-1)
+        return worth
+
+    def require_one_decision(self, what: str) -> None:
+        if len(self.shape) > 2:
+            raise QuestionError(f"{what} needs one open decision. Fix the others by giving their options as evidence.")
+
+    def ceiling(self) -> float:
+        """Return a value that no observations can pass."""
+        if not self.diagram:
+            return -float(self.score(self.table(()).worth))
+        try:
+            return Appraiser(self.situation, None, "perfect", None).ceiling()
+        except TooLargeError:
+            return self.spread

@@ -1,0 +1,101 @@
+"""Every state of knowledge that some tests can lead to, scored at once.
+
+Each test's axis has its results and one more place, for "not run". Tests that provably cannot pay are dropped
+first. If too many remain, the most promising are kept, and the answer is marked as not exact.
+"""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from beliefnet.analysis.candidates import Costs
+from beliefnet.analysis.stakes import Stakes
+from beliefnet.inference.factors import Scope
+from beliefnet.model.errors import QuestionError, TooLargeError
+from beliefnet.model.tables import Array
+
+MOST_CELLS = 5_000_000  # 14 tests with two results each, or 11 with three
+MOST_ENTRIES = 40_000_000  # cells times the options, or states of the target
+GREEDY_CELLS = 256
+
+
+class Lattice:
+    """`score` is the worth of stopping in each cell, and `probability` the chance of its results."""
+
+    def __init__(
+        self, stakes: Stakes, names: Iterable[Any] | None, costs: Costs | None, budget: float | None, *, adaptive: bool
+    ) -> None:
+        if budget is not None and not budget >= 0:
+            raise QuestionError(f"A budget must be at least zero, not {budget}.")
+        self.stakes, self.budget = stakes, math.inf if budget is None else budget * (1 + 1e-12)
+        found = stakes.candidates(names, costs)
+        self.costs, self.ceiling = found.costs, stakes.ceiling()
+        # In a set a test must pay on average. In a plan it need only pay on one branch, where more may be at stake.
+        most = math.inf if not stakes.diagram else stakes.spread if adaptive else self.ceiling
+        relevant = stakes.relevant()
+        useful = [v for v in found.variables if v in relevant and self.costs[v] <= min(most, self.budget)]
+        self.tests = tuple(useful) if self._fits(useful) else self._shortlist(useful)
+        while True:
+            try:
+                self.worth, self.probability, _ = stakes.table(self.tests)
+                break
+            except TooLargeError:
+                if not self.tests:
+                    raise
+                self.tests = self.tests[: len(self.tests) * 2 // 3]
+        self.untried = [variable for variable in useful if variable not in self.tests]
+        self.cheapest = min((self.costs[variable] for variable in useful), default=0.0)
+
+        for axis in range(len(self.tests)):
+            self.worth, self.probability = (
+                np.concatenate([table, table.sum(axis, keepdims=True)], axis)
+                for table in (self.worth, self.probability)
+            )
+        self.score = stakes.score(self.worth)
+        self.nothing_run = (-1,) * len(self.tests)
+        self.score_now = float(self.score[self.nothing_run])
+        # Bits are not traded for money, so there a charge only breaks ties. None is zero, lest useless tests be run.
+        tiny = stakes.negligible(self.score[self.nothing_run])
+        rate = 1.0 if stakes.diagram else 100 * tiny / (max(self.costs.values()) or 1)
+        self.charges = [rate * self.costs[variable] + tiny for variable in self.tests]
+
+    def _fits(self, tests: Iterable[int]) -> bool:
+        cells = math.prod(size + 1 for size in self.stakes.sizes(tests))
+        return cells <= MOST_CELLS and cells * math.prod(self.stakes.shape) <= MOST_ENTRIES
+
+    def _shortlist(self, tests: list[int]) -> Scope:
+        """Rank the tests by the most that each adds, net or for its cost, to some greedily chosen few."""
+        stakes, factors = self.stakes, self.stakes.situation.engine.factors
+        promise = dict.fromkeys(tests, -math.inf)
+        chosen: list[int] = []
+        while math.prod(stakes.sizes(chosen)) <= GREEDY_CELLS and len(chosen) < len(tests):
+            others = tuple(variable for variable in tests if variable not in chosen)
+            worth, _, state_worth = stakes.table(tuple(chosen), others)
+            scores = stakes.score(state_worth).reshape(len(state_worth), -1).sum(axis=1)
+            gains = np.bincount(factors.owners, scores) - stakes.score(worth).sum()
+            merits = {
+                v: gains[v] - self.costs[v] if stakes.diagram else gains[v] / (self.costs[v] + 1e-9) for v in others
+            }
+            promise.update((variable, max(promise[variable], merit)) for variable, merit in merits.items())
+            chosen.append(max(merits, key=merits.__getitem__))
+        kept: list[int] = []
+        for variable in dict.fromkeys([*chosen, *sorted(tests, key=promise.__getitem__, reverse=True)]):
+            if self._fits([*kept, variable]):
+                kept.append(variable)
+        return tuple(kept)
+
+    def over_runs(self, amounts: Iterable[float], sizes: Iterable[int]) -> Array:
+        """Return for each cell the sum of the amounts of the tests that it has run, on axes of these sizes."""
+        total = np.zeros(())
+        for amount, size in zip(amounts, sizes, strict=True):
+            total = np.add.outer(total, [amount] * (size - 1) + [0.0])
+        return total
+
+    def affordable(self, sizes: Iterable[int]) -> np.ndarray:
+        return self.over_runs([self.costs[variable] for variable in self.tests], sizes) <= self.budget
+
+    def most_missed(self, gain: float, least_paid: float) -> float:
+        """Return how much better the true best could be, if it pays at least this much."""
+        return max(0.0, self.ceiling - (least_paid if self.stakes.diagram else 0) - gain) if self.untried else 0.0

@@ -1,0 +1,152 @@
+"""The best adaptive plan: run a test, branch on its result, and at some point stop and act."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from beliefnet.analysis.candidates import Costs
+from beliefnet.analysis.diagram import best_options
+from beliefnet.analysis.situation import Situation
+from beliefnet.analysis.stakes import Stakes
+from beliefnet.analysis.testing.lattice import Lattice
+from beliefnet.model.convert import NetworkLike
+from beliefnet.model.display import Record
+from beliefnet.model.findings import Evidence
+from beliefnet.model.tables import Array
+
+Cell = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class RunTest:
+    probability: float  # of getting this far
+    test: str
+    cost: float
+    branches: Mapping[str, "RunTest | Stop"]  # by result, leaving out the impossible
+
+
+@dataclass(frozen=True)
+class Stop:
+    probability: float
+    choose: str | None  # the option, unless it depends on what the decision observes; for bits, the likeliest state
+    worth: float  # the expected utility, before the tests' costs; for bits, the belief in that state
+
+
+@dataclass(frozen=True, repr=False)
+class Plan(Record):
+    """`value` and `net` are expected gains over testing nothing. For bits, `value` is in bits and `net` is None.
+
+    If there were too many tests to try them all, `untried` names those left out and `most_missed` bounds the loss.
+    """
+
+    given: tuple[str, ...]
+    unit: str
+    subject: str  # the decision or the target
+    value: float
+    expected_cost: float
+    net: float | None
+    exact: bool
+    most_missed: float
+    untried: tuple[str, ...]
+    start: RunTest | Stop
+
+    def walk(self) -> Iterator[tuple[tuple[tuple[str, str], ...], RunTest | Stop]]:
+        """Yield each point of the plan, depth first, with the tests and results that lead to it."""
+        pending: list[tuple[tuple[tuple[str, str], ...], RunTest | Stop]] = [((), self.start)]
+        while pending:
+            results, point = pending.pop()
+            yield results, point
+            if isinstance(point, RunTest):
+                pending += [
+                    ((*results, (point.test, state)), then) for state, then in reversed(list(point.branches.items()))
+                ]
+
+    @property
+    def tests(self) -> tuple[str, ...]:
+        """The tests that the plan may run, starting with the first."""
+        return tuple(dict.fromkeys(point.test for _, point in self.walk() if isinstance(point, RunTest)))
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return [{"results": dict(results), **vars(point)} for results, point in self.walk() if isinstance(point, Stop)]
+
+
+def plan_tests(
+    network: NetworkLike,
+    evidence: Evidence | None = None,
+    *,
+    costs: Costs | None = None,
+    candidates: Iterable[str] | None = None,
+    budget: float | None = None,
+    target: str | None = None,
+    engine: str = "compiled",
+) -> Plan:
+    """Return the plan of greatest net value or, given a `target`, of most bits. No branch passes the budget.
+
+    The tests are the `candidates`, or else the nodes in `costs`, or else every node that has a cost.
+
+    >>> import beliefnet as bn
+    >>> round(bn.plan_tests(bn.load("asia_treatment"), {"asia": "yes", "dysp": "yes"}).net, 4)
+    5.4333
+    """
+    with Situation(network, evidence, engine) as situation:
+        lattice = Lattice(Stakes(situation, target), candidates, costs, budget, adaptive=True)
+    planner = _Planner(lattice)
+    start = planner.follow(lattice.nothing_run)
+    value = planner.score - lattice.score_now
+    net = value - planner.cost if target is None else None
+    missed = lattice.most_missed(value if net is None else net, lattice.cheapest)
+    stakes = lattice.stakes
+    untried = tuple(stakes.network.nodes[variable].name for variable in lattice.untried)
+    given = tuple(situation.premises)
+    return Plan(given, stakes.unit, stakes.subject.name, value, planner.cost, net, not missed, missed, untried, start)
+
+
+class _Planner:
+    def __init__(self, lattice: Lattice) -> None:
+        self.lattice = lattice
+        self.best = self._solve()
+        self.score = self.cost = 0.0  # of the plan, summed as it is followed
+
+    def _solve(self) -> Array:
+        """Return the worth of going on well from each cell. Each sweep lets plans run at least one more test."""
+        lattice = self.lattice
+        best = np.where(lattice.affordable(lattice.score.shape), lattice.score, -np.inf)
+        for _ in lattice.tests:
+            improved = False
+            for axis, charge in enumerate(lattice.charges):
+                *results, not_run = (np.moveaxis(best, axis, 0)[place, ...] for place in range(best.shape[axis]))
+                running = sum(results, start=-charge * np.moveaxis(lattice.probability, axis, 0)[-1])
+                improved = improved or bool((running > not_run).any())
+                np.maximum(not_run, running, out=not_run)
+            if not improved:
+                break
+        return best
+
+    def follow(self, cell: Cell) -> RunTest | Stop:
+        lattice = self.lattice
+        probability = float(lattice.probability[cell])
+        chosen, highest = None, lattice.score[cell]
+        for axis in (axis for axis, place in enumerate(cell) if place < 0):
+            results: tuple[Any, ...] = (*cell[:axis], slice(0, -1), *cell[axis + 1 :])
+            if (running := self.best[results].sum() - lattice.charges[axis] * probability) > highest:
+                chosen, highest = axis, running
+        if chosen is None:
+            self.score += float(lattice.score[cell])
+            return self._stop(cell, probability)
+        variable = lattice.tests[chosen]
+        self.cost += lattice.costs[variable] * probability
+        node = lattice.stakes.network.nodes[variable]
+        cells = {state: (*cell[:chosen], place, *cell[chosen + 1 :]) for place, state in enumerate(node.states)}
+        branches = {state: self.follow(then) for state, then in cells.items() if lattice.probability[then] > 0}
+        return RunTest(probability, node.name, lattice.costs[variable], branches)
+
+    def _stop(self, cell: Cell, probability: float) -> Stop:
+        stakes, worth = self.lattice.stakes, self.lattice.worth[cell]
+        if not stakes.diagram:
+            return Stop(probability, stakes.subject.states[worth.argmax()], float(worth.max()) / probability)
+        by_option = stakes.first_choice(worth)
+        usual = best_options(by_option.sum(axis=0))
+        choice = stakes.subject.states[int(usual)] if (best_options(by_option, usual) == usual).all() else None
+        return Stop(probability, choice, stakes.origin + float(self.lattice.score[cell]) / probability)

@@ -1,0 +1,80 @@
+"""The best set of tests to order all at once."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from beliefnet.analysis.candidates import Costs
+from beliefnet.analysis.situation import Situation
+from beliefnet.analysis.stakes import Stakes
+from beliefnet.analysis.testing.lattice import Lattice
+from beliefnet.model.convert import NetworkLike
+from beliefnet.model.display import Record
+from beliefnet.model.findings import Evidence
+
+
+@dataclass(frozen=True, repr=False)
+class BestTests(Record):
+    """`value` and `net` are gains over testing nothing. For bits, `value` is in bits and `net` is None.
+
+    If there were too many tests to try them all, `untried` names those left out and `most_missed` bounds the loss.
+    """
+
+    given: tuple[str, ...]
+    unit: str
+    tests: tuple[str, ...]
+    value: float
+    cost: float
+    net: float | None
+    exact: bool
+    most_missed: float
+    untried: tuple[str, ...]
+
+
+def best_tests(
+    network: NetworkLike,
+    evidence: Evidence | None = None,
+    *,
+    costs: Costs | None = None,
+    candidates: Iterable[str] | None = None,
+    budget: float | None = None,
+    target: str | None = None,
+    engine: str = "compiled",
+) -> BestTests:
+    """Return the set of greatest net value within the budget or, given a `target`, of most bits about it.
+
+    The tests are the `candidates`, or else the nodes in `costs`, or else every node that has a cost.
+
+    >>> import beliefnet as bn
+    >>> best = bn.best_tests(bn.load("asia_treatment"), {"asia": "yes", "dysp": "yes"})
+    >>> best.tests, round(best.net, 4)
+    (('smoke', 'xray', 'sputum'), 3.5066)
+    """
+    with Situation(network, evidence, engine) as situation:
+        lattice = Lattice(Stakes(situation, target), candidates, costs, budget, adaptive=False)
+    totals = lattice.score
+    for axis in range(len(lattice.tests)):  # each axis becomes [run, not run]
+        totals = np.add.reduceat(totals, [0, totals.shape[axis] - 1], axis)
+    merits = np.where(
+        lattice.affordable(totals.shape), totals - lattice.over_runs(lattice.charges, totals.shape), -np.inf
+    )
+    best = np.unravel_index(merits.argmax(), merits.shape)
+    chosen = [variable for variable, skipped in zip(lattice.tests, best, strict=True) if not skipped]
+    value, cost = float(totals[best]) - lattice.score_now, float(sum(lattice.costs[variable] for variable in chosen))
+    net = value - cost if target is None else None
+    missed = lattice.most_missed(
+        value if net is None else net, min(map(lattice.costs.__getitem__, lattice.untried), default=0)
+    )
+    names = situation.network.index.names
+    return BestTests(
+        tuple(situation.premises),
+        lattice.stakes.unit,
+        tuple(names[variable] for variable in chosen),
+        value,
+        cost,
+        net,
+        not missed,
+        missed,
+        tuple(names[variable] for variable in lattice.untried),
+    )

@@ -1,0 +1,105 @@
+"""The value of observing several nodes together, which is seldom the sum of their values alone."""
+
+import itertools
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from beliefnet.analysis.appraisal import Appraiser
+from beliefnet.analysis.candidates import Costs, find_candidates
+from beliefnet.analysis.diagram import Memory
+from beliefnet.analysis.risk import Risk
+from beliefnet.analysis.situation import Situation
+from beliefnet.analysis.stakes import Stakes
+from beliefnet.inference.factors import Scope
+from beliefnet.model.convert import NetworkLike
+from beliefnet.model.display import Record
+from beliefnet.model.errors import QuestionError
+from beliefnet.model.findings import Evidence
+
+
+@dataclass(frozen=True)
+class Member:
+    name: str
+    alone: float
+    beside_the_rest: float  # what it adds to all the others
+
+
+@dataclass(frozen=True)
+class Pair:
+    names: tuple[str, str]
+    value: float
+    synergy: float  # their value together, less the sum of their values alone
+    relation: Literal["complements", "substitutes", "additive"]
+
+
+@dataclass(frozen=True, repr=False)
+class JointValue(Record):
+    """`unit` is "utility" or "bits". `net` is None for bits."""
+
+    given: tuple[str, ...]
+    unit: str
+    value: float
+    cost: float
+    net: float | None
+    members: Mapping[str, Member]
+    pairs: tuple[Pair, ...]
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return [vars(member) for member in self.members.values()]
+
+
+def value_together(
+    network: NetworkLike,
+    nodes: Iterable[str],
+    evidence: Evidence | None = None,
+    *,
+    target: str | None = None,
+    costs: Costs | None = None,
+    before: str | None = None,
+    memory: Memory = "perfect",
+    risk: Risk | None = None,
+    engine: str = "compiled",
+) -> JointValue:
+    """Return the value of observing all these nodes, or their bits about `target`, and how each pair interacts.
+
+    >>> import beliefnet as bn
+    >>> both = bn.value_together(bn.load("asia_treatment"), ["xray", "smoke"], {"asia": "yes", "dysp": "yes"})
+    >>> round(both.value, 2), round(both.members["smoke"].beside_the_rest, 2), both.pairs[0].relation
+    (4.38, 1.58, 'complements')
+    """
+    with Situation(network, evidence, engine) as situation:
+        value: Callable[[Scope], float]
+        if target is None and situation.network.utilities:
+            appraiser = Appraiser(situation, before, memory, risk)
+            found = find_candidates(situation, nodes, costs, diagram=appraiser.diagram, before=appraiser.before)
+            value = appraiser.together
+        else:
+            stakes = Stakes(situation, target)
+            found = stakes.candidates(nodes, costs)
+
+            def value(variables: Scope) -> float:
+                return stakes.value(stakes.table(variables).worth)
+
+        everything, names = found.variables, situation.network.index.names
+        if not everything:
+            raise QuestionError("Name the nodes to observe together.")
+        whole, alone = value(everything), {variable: value((variable,)) for variable in everything}
+        members = {
+            names[v]: Member(names[v], alone[v], max(0.0, whole - value(tuple(u for u in everything if u != v))))
+            for v in everything
+        }
+        pairs = [
+            _pair((names[first], names[second]), value((first, second)), alone[first] + alone[second])
+            for first, second in itertools.combinations(everything, 2)
+        ]
+    cost = sum(found.costs[variable] for variable in everything)
+    unit, net = ("utility", whole - cost) if target is None else ("bits", None)
+    pairs.sort(key=lambda pair: -pair.synergy)
+    return JointValue(tuple(situation.premises), unit, whole, cost, net, members, tuple(pairs))
+
+
+def _pair(names: tuple[str, str], together: float, apart: float) -> Pair:
+    if abs(together - apart) <= 1e-9 * together:
+        return Pair(names, together, 0.0, "additive")
+    return Pair(names, together, together - apart, "complements" if together > apart else "substitutes")

@@ -1,0 +1,1 @@
+"""What a way of asking, or another point of view, is worth."""

@@ -1,0 +1,149 @@
+"""Two people's networks on the same evidence: where they differ, and what that would cost each."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from beliefnet.analysis.appraisal import Appraiser
+from beliefnet.analysis.beliefs import beliefs_in
+from beliefnet.analysis.candidates import find_candidates
+from beliefnet.analysis.diagram import Diagram
+from beliefnet.analysis.risk import Attitude, Risk
+from beliefnet.analysis.situation import Situation
+from beliefnet.analysis.strategy import Choices, Strategy, solve
+from beliefnet.model.convert import NetworkLike
+from beliefnet.model.display import Record
+from beliefnet.model.errors import QuestionError
+from beliefnet.model.findings import Evidence
+from beliefnet.model.network import Network
+from beliefnet.model.nodes import Utility
+
+Both = tuple[float, float]  # for the first person, and the second
+
+
+@dataclass(frozen=True)
+class ViewedTest:
+    value: Both  # by their own lights
+    regret: Both  # what each expects to lose by following the other's policy, once the test is seen
+    enlightened_price: Both  # what it is really worth to each, acting as they would, if the other is right
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison(Record):
+    """Pairs are for the first person and the second. With nothing to decide, there are only `beliefs`."""
+
+    given: tuple[str, ...]
+    beliefs: Mapping[str, Mapping[str, Both]]
+    expected_utility: Both | None = None
+    regret: Both | None = None  # what each expects to lose by following the other's policy
+    tests: Mapping[str, ViewedTest] | None = None
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return [
+            {"node": node, "state": state, "first": first, "second": second}
+            for node, belief in self.beliefs.items()
+            for state, (first, second) in belief.items()
+        ]
+
+
+def compare_views(
+    first: NetworkLike,
+    second: NetworkLike,
+    evidence: Evidence | None = None,
+    *,
+    candidates: Iterable[str] | None = None,
+    risk: Risk | None = None,
+    engine: str = "compiled",
+) -> Comparison:
+    """Compare two networks on the nodes that they share. Each person keeps their own utilities throughout.
+
+    With a risk attitude, which both share, figures are certain equivalents and buying prices.
+
+    >>> import beliefnet as bn
+    >>> oil = bn.load("oil_wildcatter")
+    >>> sceptic = oil.replace(bn.Chance("Oil", oil["Oil"].states, table=[0.8, 0.15, 0.05]))
+    >>> [round(value, 2) for value in bn.compare_views(oil, sceptic).tests["Seismic"].value]
+    [12.5, 1.65]
+    """
+    views = Situation(first, evidence, engine), Situation(second, evidence, engine)
+    found = []
+    for view in views:
+        with view:
+            found.append(beliefs_in(view))
+    one, other = (view.network for view in views)
+    for name in filter(other.__contains__, one):
+        if one[name].states != other[name].states or type(one[name]) is not type(other[name]):
+            raise QuestionError(
+                f"{name} must be the same kind of node, with the same states in the same order, in both."
+            )
+    shared = [name for name in found[0] if name in other and name in found[1]]
+    if not any(map(other.__contains__, one)):
+        raise QuestionError("The two networks have no node in common.")
+    beliefs = {name: {state: (p, found[1][name][state]) for state, p in found[0][name].items()} for name in shared}
+    given = tuple(views[0].premises)
+    if not all(view.network.utilities and view.undecided for view in views):
+        return Comparison(given, beliefs)
+
+    people = _Person(views[0], other, risk), _Person(views[1], one, risk)
+    if len({tuple(p.view.network.nodes[d].name for d in p.appraiser.diagram.knowledge) for p in people}) > 1:
+        raise QuestionError("The two networks must have the same decisions, in the same order.")
+    listed = None if candidates is None else list(candidates)
+    names = [name for name in people[0].candidates(listed) if name in people[1].candidates(listed)]
+    tests = {
+        name: ViewedTest(
+            (people[0].value(name), people[1].value(name)),
+            (people[0].regret(people[1], [name]), people[1].regret(people[0], [name])),
+            (people[0].enlightened_price(name), people[1].enlightened_price(name)),
+        )
+        for name in names
+    }
+    worth = people[0].appraiser.worth_now, people[1].appraiser.worth_now
+    return Comparison(given, beliefs, worth, (people[0].regret(people[1], []), people[1].regret(people[0], [])), tests)
+
+
+class _Person:
+    def __init__(self, view: Situation, others: Network, risk: Risk | None) -> None:
+        self.view, self.risk = view, risk
+        self.appraiser = Appraiser(view, None, "perfect", risk)
+        utilities = [node for node in view.network.nodes if isinstance(node, Utility)]
+        for parent in {parent for node in utilities for parent in node.parents}.difference(others):
+            raise QuestionError(f"A utility depends on {parent}, which only one of the networks has.")
+        # The other's beliefs, with this person's utilities.
+        reference = Network([*(node for node in others.nodes if not isinstance(node, Utility)), *utilities])
+        self.reference = Situation(reference, {f.node: f.typed for f in view.findings}, view.engine_name)
+
+    def candidates(self, names: list[str] | None) -> list[str]:
+        found = find_candidates(self.view, names, None, diagram=self.appraiser.diagram, before=self.appraiser.before)
+        return [self.view.network.nodes[variable].name for variable in found.variables]
+
+    def value(self, name: str) -> float:
+        return self.appraiser.together([self.view.network.index[name]])
+
+    def strategy(self, seeing: list[str]) -> Strategy:
+        diagram = self.appraiser.diagram
+        return solve(diagram, diagram.seeing(map(self.view.network.index.__getitem__, seeing), self.appraiser.before))
+
+    def regret(self, other: "_Person", seeing: list[str]) -> float:
+        attitude, judge = self.appraiser.attitude, self.appraiser.diagram.situation
+        scores = [_score(person.strategy(seeing), judge) for person in (self, other)]
+        own, borrowed = map(attitude.certain_equivalent, scores) if attitude else scores
+        return max(0.0, own - borrowed)
+
+    def enlightened_price(self, name: str) -> float:
+        blind, informed, reference = self.strategy([]), self.strategy([name]), self.reference
+        if self.risk is None:
+            return _score(informed, reference) - _score(blind, reference)
+        attitude = Attitude(reference.network, self.risk)
+        without = _score(blind, reference.on(attitude.scored()))
+        return attitude.buying_price(without, lambda price: _score(informed, reference.on(attitude.scored(price))))
+
+
+def _score(strategy: Strategy, judge: Situation) -> float:
+    """Return the expected utility of a strategy from one network, as another network sees it."""
+    names, index = strategy.diagram.network.index.names, judge.network.index
+    policies = {}
+    for decision, (variables, options) in strategy.policies.items():
+        for missing in {names[variable] for variable in variables}.difference(index):
+            raise QuestionError(f"A policy depends on {missing}, which only one of the networks has.")
+        policies[index[names[decision]]] = Choices(tuple(index[names[variable]] for variable in variables), options)
+    return Strategy(Diagram(judge), policies).expected_utility

@@ -1,0 +1,136 @@
+"""Verbs that ask how sure an answer is, and how it looks from elsewhere."""
+
+from typing import Annotated
+
+import typer
+
+from beliefnet.analysis.robustness import loose_numbers
+from beliefnet.analysis.robustness import sensitivity as curves
+from beliefnet.analysis.robustness.findings import weigh_findings
+from beliefnet.analysis.viewpoints import comparison, questions
+from beliefnet.cli import options as o
+from beliefnet.cli.verbs import Case, verb
+from beliefnet.formats.files import load
+from beliefnet.model.display import Result
+
+verbs = typer.Typer()
+
+Belief = Annotated[str | None, typer.Argument(metavar="[NODE=STATE]", help="A belief. Without one, the decision.")]
+Node = Annotated[str, typer.Argument(metavar="NODE")]
+
+
+@verb(verbs, "sensitivity asia lung=yes -e dysp=yes", "sensitivity oil_wildcatter --odds-factor 1.5")
+def sensitivity(
+    case: Case,
+    belief: Belief = None,
+    odds_factor: Annotated[float, typer.Option(help="Divide and multiply each probability's odds by this.")] = 2.0,
+) -> Result:
+    """Show which numbers a belief or the expected utility hangs on."""
+    node, state = case.hypothesis(belief) if belief else (None, None)
+    return curves.sensitivity(case.network, node, state, case.evidence, odds_factor=odds_factor, engine=case.engine)
+
+
+@verb(verbs, "tune burglary Burglary=yes --to 50% -e John=yes -e Mary=yes", "tune party")
+def tune(
+    case: Case,
+    belief: Belief = None,
+    to: Annotated[str | None, typer.Option(metavar="P", help="The belief wanted.")] = None,
+) -> Result:
+    """Find the least change that moves a belief or a decision."""
+    if belief and to:
+        return curves.smallest_change(case.network, *case.hypothesis(belief), case.evidence, to=to, engine=case.engine)
+    if belief or to:
+        raise typer.BadParameter("give both NODE=STATE and --to, or neither.")
+    return curves.flip_decision(case.network, case.evidence, engine=case.engine)
+
+
+@verb(verbs, "findings asia lung=yes -e smoke=yes -e xray=yes -e dysp=no")
+def findings(case: Case, hypothesis: o.Hypothesis) -> Result:
+    """Show which findings matter, and which conflict with the rest."""
+    return weigh_findings(case.network, *case.hypothesis(hypothesis), case.evidence, engine=case.engine)
+
+
+@verb(verbs, "uncertainty oil_wildcatter --sample-size 10 --seeing Seismic")
+def uncertainty(
+    case: Case,
+    nodes: o.Nodes = None,
+    sample_size: Annotated[float | None, typer.Option(help="How firmly to hold rows that do not say.")] = None,
+    target: o.Target = None,
+    candidates: o.Candidates = None,
+    seeing: Annotated[list[str] | None, o.repeated("--seeing", metavar="NODE", help="A test that will be run.")] = None,
+    level: Annotated[float, typer.Option(help="The probability inside each interval.")] = 0.9,
+    draws: Annotated[int, typer.Option(help="More draws leave less error.")] = 2000,
+    seed: int = 0,
+) -> Result:
+    """Give intervals, and rank the rows worth knowing better."""
+    return loose_numbers.uncertainty(
+        case.network,
+        case.evidence,
+        nodes=nodes or None,
+        target=target,
+        candidates=candidates or None,
+        seeing=seeing or (),
+        sample_size=sample_size,
+        level=level,
+        draws=draws,
+        seed=seed,
+        engine=case.engine,
+    )
+
+
+@verb(verbs, "reading oil_wildcatter Seismic")
+def reading(case: Case, node: Node) -> Result:
+    """Merge a node's states as far as its value allows."""
+    return questions.coarsest_reading(case.network, node, case.evidence, engine=case.engine)
+
+
+@verb(
+    verbs,
+    "question oil_wildcatter Oil soaking",
+    "question oil_wildcatter Oil wet soaking --misread-as soaking --misread-rate 30%",
+)
+def question(
+    case: Case,
+    node: Node,
+    states: Annotated[list[str], typer.Argument(metavar="STATE...", help="The states for which the answer is yes.")],
+    unknown: Annotated[str | None, typer.Option(metavar="NODE", help="What you really want to know.")] = None,
+    misread_as: Annotated[
+        list[str] | None, o.repeated("--misread-as", metavar="STATE", help="A yes when misread.")
+    ] = None,
+    misread_rate: Annotated[str, typer.Option(metavar="P", help="How often it is misread.")] = "0",
+    noise: Annotated[str, typer.Option(metavar="P", help="How often the answer is flipped.")] = "0",
+    cost: Annotated[float, typer.Option(help="The cost of asking.")] = 0.0,
+    target: o.Target = None,
+) -> Result:
+    """Value a yes-or-no question that may be misunderstood."""
+    return questions.value_of_question(
+        case.network,
+        node,
+        states,
+        case.evidence,
+        unknown=unknown,
+        misread_as=misread_as or None,
+        misread_rate=misread_rate,
+        noise=noise,
+        cost=cost,
+        target=target,
+        engine=case.engine,
+    )
+
+
+@verb(verbs, "compare sprinkler cloudy_sprinkler -e WetGrass=yes")
+def compare(
+    case: Case,
+    other: Annotated[str, typer.Argument(metavar="OTHER", help="The second person's network.")],
+    candidates: o.Candidates = None,
+    risk: o.Risk = None,
+) -> Result:
+    """Compare two people's networks on the same evidence."""
+    return comparison.compare_views(
+        case.network,
+        load(other),
+        case.evidence,
+        candidates=candidates or None,
+        risk=o.read_risk(risk),
+        engine=case.engine,
+    )

@@ -1,0 +1,133 @@
+"""One self-contained HTML page about a network and its evidence, for a reader who has no software."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from beliefnet.analysis.candidates import Costs
+from beliefnet.analysis.decisions import decide
+from beliefnet.analysis.ledger import explain
+from beliefnet.analysis.robustness.sensitivity import sensitivity
+from beliefnet.analysis.testing.plans import plan_tests
+from beliefnet.analysis.value import value_of_information
+from beliefnet.formats.files import FilePath, replacing
+from beliefnet.model.convert import NetworkLike, as_network
+from beliefnet.model.display import as_html
+from beliefnet.model.errors import QuestionError, TooLargeError
+from beliefnet.model.findings import Evidence
+from beliefnet.model.network import Network, reachable
+from beliefnet.model.nodes import Chance
+from beliefnet.present.drawing import draw
+from beliefnet.present.html import escape
+
+POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"  # nothing runs, nothing is fetched
+STYLE = """
+body { font: 15px/1.5 system-ui, sans-serif; color: #1c2430; max-width: 62em; margin: 2em auto; padding: 0 1.5em }
+h2 { margin: 1.8em 0 0; padding-top: .6em; border-top: 1px solid #c9d1dc; break-after: avoid }
+.guide { color: #55637a; margin: .2em 0 .8em }
+* { print-color-adjust: exact }
+"""
+
+
+@dataclass(frozen=True)
+class Report:
+    html: str
+
+    def save(self, path: FilePath) -> None:
+        with replacing(path) as stream:
+            stream.write(self.html.encode())
+
+    def __repr__(self) -> str:
+        return "<Report: use .html or .save(path)>"
+
+
+def report(
+    network: NetworkLike,
+    evidence: Evidence | None = None,
+    *,
+    hypothesis: tuple[str, Any] | None = None,
+    candidates: Iterable[str] | None = None,
+    costs: Costs | None = None,
+    budget: float | None = None,
+    engine: str = "compiled",
+) -> Report:
+    """Gather the drawing, ledger, decision, ranking, plan and tornado. A part that has no answer says why.
+
+    `hypothesis` is a node and a state; by default, the first unobserved node that bears on a utility.
+
+    >>> import beliefnet as bn
+    >>> "test Seismic" in bn.report(bn.load("oil_wildcatter")).html
+    True
+    """
+    net = as_network(network)
+    findings = net.findings(evidence)
+    tests: dict[str, Any] = {
+        "candidates": None if candidates is None else list(candidates),
+        "costs": costs,
+        "engine": engine,
+    }
+    hypothesis = hypothesis or _natural_hypothesis(net, {finding.variable for finding in findings})
+    deciding = bool(net.utilities and net.decisions)
+    node, state = hypothesis or ("", None)
+    target = None if deciding else node or None
+
+    parts = [
+        _part(
+            "The network",
+            "Arrows run from causes to effects. Bars are beliefs, given what is known.",
+            lambda: draw(net, evidence, engine=engine),
+        )
+    ]
+    if deciding:
+        parts.append(
+            _part(
+                "What to do",
+                "This is the best choice if nothing more is found out.",
+                lambda: decide(net, evidence, engine=engine),
+            )
+        )
+    if hypothesis:
+        guide = "Each finding multiplies the odds by its ratio: how much likelier it is if the hypothesis is true."
+        parts.append(
+            _part("How the evidence moved the odds", guide, lambda: explain(net, node, state, evidence, engine=engine))
+        )
+    guide = "Each observation is valued on its own, by how much better things go on average once it is known."
+    parts.append(
+        _part("What to find out next", guide, lambda: value_of_information(net, evidence, target=target, **tests))
+    )
+    if costs or candidates or any(getattr(each, "cost", 0) for each in net.nodes):
+        guide = "Each result decides what is worth testing next."
+        parts.append(
+            _part("A plan of tests", guide, lambda: plan_tests(net, evidence, budget=budget, target=target, **tests))
+        )
+    guide = "Each bar shows how far the answer would move if one number were different. Check the widest first."
+    parts.append(
+        _part("How much the numbers matter", guide, lambda: sensitivity(net, target, state, evidence, engine=engine))
+    )
+
+    title = escape(net.title or "Network report")
+    known = f"Known: {'; '.join(map(str, findings))}." if findings else "Nothing has been observed yet."
+    head = (
+        '<meta charset="utf-8"><meta name="viewport" content="width=device-width">'
+        f"""<meta http-equiv="Content-Security-Policy" content="{POLICY}">"""
+        f"<title>{title}</title><style>{STYLE}</style>"
+    )
+    body = f"<h1>{title}</h1><p>{escape(net.note)}</p><p><b>{escape(known)}</b></p>{''.join(parts)}"
+    return Report(f'<!doctype html>\n<html lang="en"><head>{head}</head><body>{body}</body></html>\n')
+
+
+def _part(title: str, guide: str, answer: Callable[[], Any]) -> str:
+    try:
+        found = answer()
+        content = as_html(found) or found._repr_html_()
+    except (QuestionError, TooLargeError) as error:
+        content = f"<p>Not available. {escape(str(error))}</p>"
+    return f'<section><h2>{title}</h2><p class="guide">{guide}</p>{content}</section>'
+
+
+def _natural_hypothesis(network: Network, observed: set[int]) -> tuple[str, str] | None:
+    unfit = observed | reachable(network.decisions, network.children)
+    for variable in (*(parent for utility in network.utilities for parent in network.parents[utility]), *network.order):
+        if variable not in unfit and isinstance(node := network.nodes[variable], Chance):
+            return node.name, node.states[0]
+    return None

@@ -1,0 +1,114 @@
+"""What advice and rankings show."""
+
+from beliefnet.analysis.decisions import Advice, Policy
+from beliefnet.analysis.value import Ranking
+from beliefnet.model.errors import TooLargeError
+from beliefnet.model.names import listing
+from beliefnet.model.odds import say_percent
+from beliefnet.present.document import Bar, Document, Table, say_number, say_numbers, shortened, titled, view
+from beliefnet.present.sentences import remark
+
+
+def _policy(policy: Policy) -> Document:
+    if not policy.depends_on:
+        return [f"{policy.decision}: always choose {policy.instructions[0].choose}."]
+    rows = [[*rule.when.values(), rule.choose, say_percent(rule.probability)] for rule in policy.instructions]
+    headings = [*(f"If {node}" for node in policy.depends_on), f"Choose {policy.decision}", "How often"]
+    return shortened(Table(headings, "<" * (len(headings) - 1) + ">", rows), "situations")
+
+
+@view.register
+def _(advice: Advice) -> Document:
+    risky = advice.certain_equivalent is not None
+    measure = "Certain equivalent" if risky else "Expected utility"
+    worth = f"{measure}: {say_number(advice.certain_equivalent if risky else advice.expected_utility)}."
+    if advice.decision is None:
+        document: Document = [titled("Every decision is made", advice.given), worth]
+    else:
+        verdict = f"Choose {advice.best}." if advice.best else "The best option depends on what is observed."
+        rows = [
+            [option, value, "best" * (option == advice.best)]
+            for option, value in zip(advice.options, say_numbers(advice.options.values()), strict=True)
+        ]
+        headings = ["Option" if advice.best else "Always choosing", measure, ""]
+        document = [
+            titled(f"Decision {advice.decision}", advice.given),
+            f"{verdict} {worth}",
+            Table(headings, "<><", rows),
+        ]
+    for policy in advice.policies.values():
+        if policy.depends_on or policy.decision != advice.decision:
+            document += _policy(policy)
+    try:
+        outcomes = [[say_number(total), say_percent(chance), Bar(chance)] for total, chance in advice.outcomes.items()]
+        document += shortened(Table(["Outcome", "Chance", ""], ">><", outcomes), "outcomes")
+    except TooLargeError:
+        document.append("There are too many combinations to list the outcomes.")
+    if not advice.optimal:
+        document.append(
+            "This is a local optimum: no single policy can be improved, but there are too many strategies to try "
+            f"them all. None can pass {say_number(advice.upper_bound)}."
+        )
+    return document
+
+
+@view.register
+def _(ranking: Ranking) -> Document:
+    candidates = list(ranking.values())
+    deciding = ranking.decision is not None
+    most = max((candidate.bits or 0 for candidate in candidates), default=0) or 1
+    columns: list[tuple[str, str, list[str | Bar]]] = [("Observe", "<", [c.name for c in candidates])]
+    if deciding:
+        columns.append(("Value", ">", [*say_numbers(c.value for c in candidates)]))
+    if deciding or any(c.cost for c in candidates):
+        columns.append(("Cost", ">", [*say_numbers(c.cost for c in candidates)]))
+    if deciding:
+        columns.append(("Net", ">", [*say_numbers(c.net for c in candidates)]))
+    if ranking.target:
+        columns.append(("Bits", ">", [_say_bits(c.bits) for c in candidates]))
+    if deciding:
+        columns.append(("Changes choice", ">", [say_percent(c.change_probability or 0) for c in candidates]))
+    else:
+        columns.append(("", "<", [Bar((c.bits or 0) / most) for c in candidates]))
+    columns.append(("", "<", list(map(remark, candidates))))
+    headings, sides, cells = zip(*columns, strict=True)
+
+    title = f"Value of information before {ranking.decision}" if deciding else f"Information about {ranking.target}"
+    document: Document = [titled(title, ranking.given), *_standing(ranking)]
+    if candidates:
+        document += [Table(headings, "".join(sides), list(zip(*cells, strict=True))), *_verdict(ranking)]
+    else:
+        document.append("There is nothing left to observe.")
+    reasons: dict[str, list[str]] = {}
+    for name, reason in ranking.left_out.items():
+        reasons.setdefault(reason, []).append(name)
+    document += [f"Left out: {listing(names)} ({reason})." for reason, names in reasons.items()]
+    if not ranking.optimal:
+        document.append("Under limited memory these values compare local optima, so they are not exact.")
+    return document
+
+
+def _say_bits(bits: float | None) -> str:
+    return "" if bits is None else f"{bits:.4f}" if bits >= 0.00005 else f"{bits:.1g}"
+
+
+def _standing(ranking: Ranking) -> list[str]:
+    lines = []
+    if ranking.decision:
+        choice = f"choose {ranking.choice}" if ranking.choice else "follow the best policy"
+        lines.append(f"Without more information, {choice}: that is worth {say_number(ranking.expected_utility)}.")
+        if ranking.ceiling is not None:
+            lines.append(f"Perfect information would add {say_number(ranking.ceiling)}, and nothing can add more.")
+    if ranking.target:
+        lines.append(f"Knowing {ranking.target} itself would give {_say_bits(ranking.entropy)} bits.")
+    return lines
+
+
+def _verdict(ranking: Ranking) -> list[str]:
+    best = ranking.best
+    if best is None:
+        return ["Nothing is worth its cost on its own." if ranking.decision else "No one node says anything more."]
+    priced = next((candidate for candidate in ranking.values() if candidate.cost), None)
+    if ranking.decision and priced and not best.cost:  # a node with no cost is often one that cannot be seen
+        return [f"{best.name} comes first, but has no cost set. Best of those with a cost:", priced.sentence]
+    return [best.sentence]

@@ -1,0 +1,147 @@
+"""What beliefs, ledgers and overviews show."""
+
+import math
+
+from beliefnet.analysis.assignments import JointBelief, Likeliest
+from beliefnet.analysis.beliefs import Beliefs
+from beliefnet.analysis.ledger import Ledger, natural_frequency
+from beliefnet.analysis.overview import Overview
+from beliefnet.inference.limits import say_bytes
+from beliefnet.model.names import listing
+from beliefnet.model.odds import say_odds, say_percent
+from beliefnet.present.document import (
+    Bar,
+    Document,
+    Heading,
+    Item,
+    Table,
+    say_number,
+    titled,
+    view,
+)
+from beliefnet.present.sentences import say_chance
+
+
+def say_log_probability(log_probability: float) -> str:
+    return f"{math.exp(log_probability):.4g}" if log_probability > -700 else f"10^{log_probability / math.log(10):.1f}"
+
+
+@view.register
+def _(beliefs: Beliefs) -> Document:
+    situation = beliefs.situation
+    found = {finding.node: finding for finding in situation.findings}
+    marks = {name: "observed" if finding.kind == "state" else "evidence" for name, finding in found.items()}
+    marks |= {finding.node: "set" for finding in situation.done}
+    rows = [
+        [
+            "" if number else name,
+            state,
+            say_percent(belief),
+            Bar(belief),
+            "" if number else marks.get(name, ""),
+        ]
+        for name in beliefs
+        for number, (state, belief) in enumerate(beliefs[name].items())
+    ]
+    document: Document = [
+        titled("Beliefs", situation.premises),
+        Table(["Node", "State", "Belief", "", ""], "<<><<", rows),
+    ]
+    if found and all(finding.kind in ("state", "ruled_out") for finding in found.values()):
+        document.append(f"The evidence has probability {say_log_probability(beliefs.log_probability)}.")
+    if situation.undecided:
+        nodes = situation.network.nodes
+        waiting = [nodes[variable].name for variable in sorted(situation.undecided) if nodes[variable].states]
+        document.append(f"No belief until an option is chosen: {listing(waiting)}.")
+    return document
+
+
+def _say_frequency(log_odds: float) -> str:
+    count, crowd = natural_frequency(log_odds)
+    if math.isfinite(log_odds) and count in (0, crowd):
+        return "almost all" if count else "almost none"
+    return f"{count:,} in {crowd:,}"
+
+
+@view.register
+def _(ledger: Ledger) -> Document:
+    def standing(log_odds: float) -> list[str]:
+        return [say_odds(log_odds), say_chance(log_odds), _say_frequency(log_odds)]
+
+    rows = [["", "Prior", "", "", "", "", *standing(ledger.log_prior_odds)]]
+    for number, step in enumerate(ledger.steps, start=1):
+        decibels = (
+            say_number(step.decibels)
+            if math.isinf(step.decibels)
+            else f"{step.decibels:+.1f}"
+            if step.decibels
+            else "0"
+        )
+        ratios = [say_odds(step.log_ratio), say_odds(step.log_ratio_alone), decibels]
+        rows.append([str(number), step.finding, step.effect.replace("_", " "), *ratios, *standing(step.log_odds)])
+    headings = ["", "Finding", "Effect", "Ratio", "Alone", "dB", "Odds", "Belief", "Cases"]
+    document: Document = [
+        titled(f"Odds of {ledger.hypothesis}", ledger.given),
+        Table(headings, "><<>>>>>>", rows),
+    ]
+    if not ledger.steps:
+        return [*document, "There are no findings yet."]
+    product = " × ".join(map(say_odds, [ledger.log_prior_odds, *(step.log_ratio for step in ledger.steps)]))
+    document.append(f"{product} = {say_odds(ledger.log_posterior_odds)}, {say_chance(ledger.log_posterior_odds)}")
+    document.append(" → ".join(map(say_chance, [ledger.log_prior_odds, *(step.log_odds for step in ledger.steps)])))
+    for number, step in enumerate(ledger.steps, start=1):
+        path = f" {'Blocked path' if step.blocked_by else 'Path'}: {step.path_text}." if len(step.path) > 1 else ""
+        document.append(Item(f"{number}.", step.sentence + path))
+    if any(
+        step.log_ratio != step.log_ratio_alone and not abs(step.log_ratio - step.log_ratio_alone) < 1e-9
+        for step in ledger.steps
+    ):
+        document.append("Ratio is given the findings above it. Alone is what it would be as the only finding.")
+    return document
+
+
+@view.register
+def _(joint: JointBelief) -> Document:
+    rows = [[*states, say_percent(belief), Bar(belief)] for states, belief in joint.items()]
+    table = Table([*joint.nodes, "Belief", ""], "<" * len(joint.nodes) + "><", rows)
+    return [titled("Joint belief", joint.given), table]
+
+
+@view.register
+def _(likeliest: Likeliest) -> Document:
+    return [
+        titled("Likeliest states together", likeliest.given),
+        Table(["Node", "State"], "<<", list(likeliest.states.items())),
+        f"This combination has probability {say_log_probability(likeliest.log_probability)}.",
+    ]
+
+
+@view.register
+def _(overview: Overview) -> Document:
+    limit = say_bytes(overview.memory_limit_bytes)
+    counts = {
+        "Chance nodes": overview.chance_nodes,
+        "Decisions": overview.decisions,
+        "Utility nodes": overview.utilities,
+        "Arcs": overview.arcs,
+        "Table entries": overview.table_entries,
+    }
+    rows = [[name, f"{count:,}"] for name, count in counts.items() if count]
+    if overview.memory_bytes is None or overview.seconds is None:
+        rows.append(["Memory for all beliefs", f"over 1 PB (limit {limit})"])
+    else:
+        rows.append(["Largest table in inference", f"{overview.largest_table:,} entries"])
+        rows.append(["Memory for all beliefs", f"{say_bytes(overview.memory_bytes)} (limit {limit})"])
+        seconds = overview.seconds
+        rows.append(
+            [
+                "Time for all beliefs",
+                "under 1 ms" if seconds < 0.001 else f"about {float(f'{seconds:.1g}'):,g} s",
+            ]
+        )
+    document: Document = [Heading(f"{overview.title or 'The network'}: valid"), Table(["", ""], "<<", rows)]
+    if overview.scenarios:
+        document.append(f"Scenarios: {listing(map(repr, overview.scenarios))}.")
+    if not overview.fits:
+        document.append("That is past the limit. Questions about few nodes, or with more evidence, may still fit.")
+    return document
