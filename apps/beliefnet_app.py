@@ -28,7 +28,7 @@ def opened(source: str, content: bytes | None) -> bn.Network:
 def choose_network() -> tuple[str, bn.Network]:
     names = list(dict.fromkeys([*(sys.argv[1:2] or ["sprinkler"]), *bn.examples(), *bnlearn_files()]))
     name = st.selectbox("Network", names)
-    upload = st.file_uploader("Or open your own (.toml, .bif)")
+    upload = st.file_uploader("Or open your own network file")
     if upload:
         try:
             return upload.file_id, opened(upload.name, upload.getvalue())

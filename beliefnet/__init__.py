@@ -3,6 +3,7 @@
 from beliefnet.analysis.assignments import joint, most_probable, sample
 from beliefnet.analysis.beliefs import beliefs
 from beliefnet.analysis.decisions import decide
+from beliefnet.analysis.fitting import fit
 from beliefnet.analysis.ledger import explain
 from beliefnet.analysis.overview import check
 from beliefnet.analysis.prediction import predict
@@ -18,12 +19,15 @@ from beliefnet.analysis.testing.together import value_together
 from beliefnet.analysis.value import value_of_information
 from beliefnet.analysis.viewpoints.comparison import compare_views
 from beliefnet.analysis.viewpoints.questions import coarsest_reading, divergence, value_of_question
+from beliefnet.formats.case_output import write_cases
+from beliefnet.formats.case_tables import read_cases
 from beliefnet.formats.examples import examples
 from beliefnet.formats.files import load, save
 from beliefnet.inference.limits import set_memory_limit
 from beliefnet.model.convert import from_networkx, from_pgmpy, to_networkx, to_pgmpy
 from beliefnet.model.errors import (
     BeliefNetError,
+    ConversionWarning,
     EvidenceError,
     FileError,
     ImpossibleEvidenceError,
@@ -46,6 +50,7 @@ __all__ = [
     "AndGate",
     "BeliefNetError",
     "Chance",
+    "ConversionWarning",
     "Decision",
     "EvidenceError",
     "Exponential",
@@ -76,6 +81,7 @@ __all__ = [
     "draw_plan",
     "examples",
     "explain",
+    "fit",
     "flip_decision",
     "from_networkx",
     "from_pgmpy",
@@ -85,6 +91,7 @@ __all__ = [
     "most_probable",
     "plan_tests",
     "predict",
+    "read_cases",
     "report",
     "sample",
     "save",
@@ -100,4 +107,5 @@ __all__ = [
     "value_of_question",
     "value_together",
     "weigh_findings",
+    "write_cases",
 ]

@@ -59,14 +59,17 @@ def race(ours, peers, questions, budget=2.0):
 
     Each side first warms up on two other questions, except a peer so slow that this could not matter.
     """
-    warm_up, questions, results = questions[:2], questions[2:], []
+    warm_up, questions, best = questions[:2], questions[2:], None
     for peer in peers:
-        if not results or results[0][0] < budget:
-            time_each(peer, warm_up, budget)
-        results.append(time_each(peer, questions, float("inf") if results else budget))
-        questions = questions[: len(results[0][1])]
+        if (not best or best[0] < budget) and time_each(peer, warm_up, budget)[0] > (
+            5 * best[0] if best else float("inf")
+        ):
+            continue
+        seconds, answers = time_each(peer, questions, best[0] * len(questions) if best else budget)
+        if not best or (len(answers) == len(questions) and seconds < best[0]):
+            best, questions = (seconds, answers), questions[: len(answers)]
     time_each(ours, warm_up)
-    return time_each(ours, questions), min(results, key=lambda result: result[0])
+    return time_each(ours, questions), best
 
 
 def fill_pyagrum(model, network):

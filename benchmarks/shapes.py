@@ -50,7 +50,7 @@ def run(names=SHAPES):
             questions = h.draw_evidence(network, 7, "anywhere", seed=1)
             calls = [1e3 * h.timed(h.our_beliefs, network, evidence)[0] for evidence in questions]
             cells = [float(np.mean(calls[2:])), "", ""]
-            if count <= 1000:
+            if count <= (100 if name == "hub" else 1000):  # LazyPropagation takes minutes on a larger hub
                 ours, theirs = compare(network, "anywhere", 22)
                 cells = [1e3 * ours, 1e3 * theirs, theirs / ours]
             h.row(name, count, *calls[:2], *cells)

@@ -1,18 +1,16 @@
 """Beliefs, and advice, for every row of a table of cases."""
 
 import functools
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from beliefnet.analysis.case_columns import node_columns, read_columns
+from beliefnet.analysis.case_columns import check_decisions_made, node_columns, read_columns
 from beliefnet.analysis.decisions import decide
 from beliefnet.analysis.progress import Progress, tracking
-from beliefnet.analysis.trails import consequences
 from beliefnet.analysis.value import value_of_information
 from beliefnet.inference import engine_for
-from beliefnet.inference.engine import Column
 from beliefnet.inference.factors import Scope
 from beliefnet.model.convert import NetworkLike, as_network
 from beliefnet.model.errors import QuestionError
@@ -55,8 +53,6 @@ def predict(
     """
     import pandas as pd
 
-    if not isinstance(cases, pd.DataFrame):
-        raise QuestionError(f"The cases must be a pandas DataFrame, not {type(cases).__name__}.")
     network = as_network(network)
     runner = engine_for(network, engine)
     wanted = tuple(dict.fromkeys(network.index[name] for name in ([targets] if isinstance(targets, str) else targets)))
@@ -64,7 +60,7 @@ def predict(
         raise QuestionError("Name at least one target to predict.")
     for target in set(wanted).intersection(network.utilities):
         raise QuestionError(f"{network.nodes[target].name} is a utility node: ask for the decision instead.")
-    positions = node_columns(network, list(cases.columns))
+    positions = node_columns(network, cases)
     headings = [f"{network.nodes[target].name}={state}" for target in wanted for state in network.nodes[target].states]
     advice_headings, advise = _adviser(network, wanted, decision, next_observation, engine)
 
@@ -75,7 +71,7 @@ def predict(
             part = slice(start, start + CASES_AT_ONCE)
             chunk = cases.iloc[part]
             columns = read_columns(network, chunk, positions)
-            _check_decisions_made(network, columns, wanted, chunk.index)
+            check_decisions_made(network, columns, wanted, chunk.index)
             done = functools.partial(_offset, report, start) if not advice_headings else None
             beliefs[:, part], logs[part] = runner.cases(columns, len(chunk), wanted, done)
             for case in range(len(chunk)) if advice_headings else ():
@@ -98,22 +94,6 @@ def predict(
 
 def _offset(report: Callable[[int], None], start: int, done: int) -> None:
     report(start + done)
-
-
-def _check_decisions_made(
-    network: Network, columns: Mapping[int, Column], targets: Scope, index: "pd.Index[Any]"
-) -> None:
-    """A consequence of a decision can be neither seen nor predicted in a case that does not say what was chosen."""
-    for decision in network.decisions:
-        undecided = ~columns[decision].filled() if decision in columns else np.ones(len(index), dtype=bool)
-        for variable in sorted(consequences(network, decision).intersection([*targets, *columns])):
-            faulty = undecided if variable in targets else undecided & columns[variable].filled()
-            if faulty.any():
-                name, made = network.nodes[variable].name, network.nodes[decision].name
-                raise QuestionError(
-                    f"Row {index[int(faulty.argmax())]}: {name} depends on the decision {made}, but the case does "
-                    "not say which option was taken."
-                )
 
 
 def _adviser(

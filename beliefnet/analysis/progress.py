@@ -10,10 +10,10 @@ QUIET_SECONDS = 1.0
 
 
 @contextlib.contextmanager
-def tracking(progress: Progress, total: int) -> Iterator[Callable[[int], None]]:
+def tracking(progress: Progress, total: int | None) -> Iterator[Callable[[int], None]]:
     """Yield a function to call with the number done. True shows a bar in a terminal or notebook, if work drags on."""
     if callable(progress):
-        yield lambda done: progress(done, total)
+        yield lambda done: progress(done, total or done)
         return
     started, bar = time.monotonic(), None
     with contextlib.ExitStack() as stack:

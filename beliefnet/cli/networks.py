@@ -9,7 +9,7 @@ from beliefnet.analysis import overview
 from beliefnet.cli import options as o
 from beliefnet.cli.verbs import Case, verb
 from beliefnet.formats.examples import bnlearn_files, example_files
-from beliefnet.formats.files import load
+from beliefnet.formats.files import load, save
 from beliefnet.model.names import Names
 from beliefnet.present import drawing, reports
 from beliefnet.present.document import Table
@@ -21,6 +21,13 @@ verbs = typer.Typer()
 def check(source: o.Source, as_json: o.Json = False, _limit: o.MemoryLimit = o.GIGABYTES) -> None:
     """Check a network, and show what inference on it will cost."""
     o.show(overview.check(load(source)), as_json)
+
+
+@verbs.command(epilog=o.examples("convert alarm alarm.xdsl", "convert alarm.xdsl alarm.toml"))
+def convert(source: o.Source, output: Annotated[Path, typer.Argument(help="Its suffix names the format.")]) -> None:
+    """Save a network as .toml, .xdsl, .net, .bif, .xml or .uai."""
+    save(load(source), output)
+    o.show_document([f"Wrote {output}"])
 
 
 @verb(verbs, "draw sprinkler -e WetGrass=yes -o lawn.svg", "draw asia -o asia.png", without=("as_json",))

@@ -9,8 +9,7 @@ import typer
 from beliefnet.analysis import assignments, beliefs, ledger
 from beliefnet.cli import options as o
 from beliefnet.cli.verbs import Case, verb
-from beliefnet.formats.case_tables import write_csv
-from beliefnet.formats.files import replacing
+from beliefnet.formats.case_output import write_cases, write_csv
 from beliefnet.model.display import Result
 
 verbs = typer.Typer()
@@ -69,15 +68,14 @@ def sample(
     case: Case,
     count: Annotated[int, typer.Option("-n", "--count", min=0, help="How many cases.")] = 10,
     seed: Annotated[int | None, typer.Option(min=0, help="The same seed gives the same cases.")] = None,
-    output: Annotated[Path | None, typer.Option("-o", "--output", help="Write a CSV file.")] = None,
+    output: Annotated[Path | None, typer.Option("-o", "--output", help="Write .csv, .tsv or .xlsx.")] = None,
     do: o.Do = None,
 ) -> None:
     """Draw random cases, as CSV."""
     cases = assignments.sample(case.network, count, case.evidence, seed=seed, do=case.settings(do))
     if output:
-        with replacing(output) as stream:
-            write_csv(cases, stream)
+        write_cases(cases, output)
     if case.as_json:
         o.show_json(cases.to_dict(orient="records"))
     elif not output:
-        write_csv(cases, sys.stdout.buffer)
+        write_csv([cases], sys.stdout.buffer)

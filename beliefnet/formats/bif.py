@@ -1,93 +1,72 @@
 """The Bayesian Interchange Format, as Cozman's version 0.15 defines it and as bnlearn and aGrUM write it."""
 
+import functools
 import itertools
 import math
 import re
-from typing import Any, NamedTuple
 
 import numpy as np
 
-from beliefnet.formats.scanner import WORD, Scanner
-from beliefnet.model.errors import BeliefNetError, FileError, TooLargeError
-from beliefnet.model.names import Names
-from beliefnet.model.network import Network
-from beliefnet.model.nodes import Chance
-from beliefnet.model.tables import (
-    MOST_TABLE_ENTRIES,
-    Array,
-    Parents,
-    check_no_row_missing,
-    check_table_size,
-    rescale_foreign_rows,
-    row_name,
+from beliefnet.formats.drafts import (
+    Draft,
+    Shape,
+    assemble,
+    by_name,
+    child_slowest,
+    number_rows,
+    read_array,
+    read_floats,
 )
+from beliefnet.formats.scanner import C_COMMENT, Scanner, split_words
+from beliefnet.formats.text import decode
+from beliefnet.model.errors import BeliefNetError, FileError
+from beliefnet.model.network import Network
+from beliefnet.model.tables import Array, Parents, check_no_row_missing, row_name
 
-COMMENT = r"//[^\n]*|/\*.*?(?:\*/|\Z)"
 BLOCK = re.compile(r"\s*+(?:(network|variable|probability)\b([^{};]*+)\{|\Z)", re.IGNORECASE)
 STATES = re.compile(r"\s*+type\s+discrete\s*\[\s*(\d{1,9})\s*\]\s*\{([^{}]*+)\}\s*;?", re.IGNORECASE)
-PROPERTY = re.compile(r"\s*+property\b([^;\n}]*+)(?:\s*;)?", re.IGNORECASE)
+PROPERTY = re.compile(r"\s*+property\b([^;\n}]*+)(?:\s*+;)?", re.IGNORECASE)
+INNER_PROPERTY = re.compile(r"(?<![^\s;])property\s[^;\n]*+", re.IGNORECASE)
 CLOSE = re.compile(r"\s*+\};?")
 BODY = re.compile(r"([^{}]*+)\};?")
-FAMILY = re.compile(r"\s*\(([^()]*)\)\s*")
-POSITION = re.compile(r"\(\s*(-?\d+(?:\.\d*)?)\s*,\s*(-?\d+(?:\.\d*)?)\s*\)")
-split_words = re.compile(WORD).findall
+FAMILY = re.compile(r"\s*+\(([^()]*+)\)\s*+")
 
 
-class Block(NamedTuple):
-    parents: list[str]
-    body: str
-    position: int
-
-
-def read(text: str) -> Network:
-    scanner = Scanner(text, COMMENT)
-    heading: dict[str, Any] = {}
-    variables: dict[str, dict[str, Any]] = {}
-    blocks: dict[str, Block] = {}
+def read(content: bytes) -> Network:
+    scanner = Scanner(decode(content), C_COMMENT)
+    heading, variables, blocks = Draft("", 1), [], []
     while (opening := scanner.expect(BLOCK, "a network, variable or probability block"))[1]:
-        keyword, name = opening[1].lower(), scanner.unquote(opening[2])
+        keyword, draft = opening[1].lower(), Draft(scanner.unquote(opening[2]), scanner.line())
         if keyword == "probability":
             family = FAMILY.fullmatch(opening[2])
             if not family or not split_words(family[1]):
                 scanner.fail("expected a family such as `probability ( Child | Parent )`")
-            name, *parents = map(scanner.unquote, split_words(family[1]))
-            if name in blocks:
-                scanner.fail(f"{name} has a second probability block")
-            position = scanner.position
-            blocks[name] = Block(parents, scanner.expect(BODY, f"rows for {name} and then `}}`")[1], position)
-        elif keyword == "variable":
-            if name in variables:
-                scanner.fail(f"there are two variables named {name}")
-            variables[name] = _read_variable(scanner, name)
+            draft.name, *draft.parents = scanner.words(family[1])
+            blocks.append((draft, scanner.expect(BODY, f"rows for {draft.name} and then `}}`")[1]))
+            continue
+        if keyword == "variable":
+            _read_properties(scanner, draft)
+            count, listed = scanner.expect(STATES, f"`type discrete [ n ] {{ states }}` for {draft.name}").groups()
+            draft.states = _labels(scanner, listed, int(count))  # files miscount; tables must agree with the list
+            variables.append(draft)
         else:
-            heading = {
-                "title": "" if name == "unknown" else name,
-                "note": _read_properties(scanner).get("note", ""),
-            }
-            scanner.expect(CLOSE, "a property or `}`")
-    return Network(_nodes(scanner, variables, blocks), **heading)
-
-
-def _read_properties(scanner: Scanner) -> dict[str, Any]:
-    fields: dict[str, Any] = {}
-    while found := scanner.take(PROPERTY):
-        text = scanner.unquote(found[1])
-        key, _, value = text.partition("=")
-        if key.strip() == "position" and (position := POSITION.search(value)):
-            fields["position"] = position.groups()
-        else:
-            fields["note"] = "\n".join(filter(None, [fields.get("note"), text]))
-    return fields
-
-
-def _read_variable(scanner: Scanner, name: str) -> dict[str, Any]:
-    fields = _read_properties(scanner)
-    count, listed = scanner.expect(STATES, f"`type discrete [ n ] {{ states }}` for {name}").groups()
-    states = _labels(scanner, listed, int(count))  # files miscount; the tables have to agree with the list
-    if not scanner.take(CLOSE):
-        fields |= _read_properties(scanner)
+            heading = draft
+        _read_properties(scanner, draft)
         scanner.expect(CLOSE, "a property or `}`")
-    return {"states": states, **fields}
+
+    named = by_name(variables)
+    for block, body in blocks:
+        if block.name not in named or named[block.name].table:
+            raise FileError(f"line {block.line}: {block.name} is not declared, or has a second probability block.")
+        draft = named[block.name]
+        draft.line, draft.parents = block.line, block.parents
+        draft.table = functools.partial(_read_table, scanner, draft, body)
+    return assemble(variables, "" if heading.name == "unknown" else heading.name, heading.details.get("note", ""))
+
+
+def _read_properties(scanner: Scanner, draft: Draft) -> None:
+    while found := scanner.take(PROPERTY):
+        draft.add_property(scanner.unquote(found[1]))
 
 
 def _labels(scanner: Scanner, listed: str, count: int) -> list[str]:
@@ -96,38 +75,9 @@ def _labels(scanner: Scanner, listed: str, count: int) -> list[str]:
     return list(map(scanner.unquote, words if len(words) == count or "," not in listed else listed.split(",")))
 
 
-def _nodes(scanner: Scanner, variables: dict[str, dict[str, Any]], blocks: dict[str, Block]) -> list[Chance]:
-    declared = Names(list(variables), "a declared variable")
-    states = [Names(fields["states"], f"a state of {name}") for name, fields in variables.items()]
-    nodes: dict[str, Chance] = {}
-    entries = 0
-    for typed, block in blocks.items():
-        scanner.position = block.position
-        try:
-            name = declared.match(typed)
-            parents = {declared.match(parent): states[declared[parent]] for parent in block.parents}
-            if name in nodes or len(parents) < len(block.parents):
-                raise FileError("its probability block, or a parent in it, is given twice.")
-            shape = (*map(len, parents.values()), len(variables[name]["states"]))
-            entries += math.prod(shape)
-            if entries > MOST_TABLE_ENTRIES or len(shape) > 8:
-                check_table_size(shape)
-                check_table_size([entries])
-            table = rescale_foreign_rows(name, _read_table(scanner, block, parents, shape), parents)
-            nodes[name] = Chance(name, parents=list(parents), table=table, **variables[name])
-        except TooLargeError as error:
-            raise TooLargeError(f"{typed}: {error}") from None
-        except BeliefNetError as error:
-            scanner.fail(f"{typed}: {error}")
-    if missing := [name for name in variables if name not in nodes]:
-        scanner.fail(f"{missing[0]} has no probability block. Is the file cut short?", len(scanner.text))
-    return [nodes[name] for name in variables]
-
-
-def _read_table(scanner: Scanner, block: Block, parents: Parents, shape: tuple[int, ...]) -> Array:
+def _read_table(scanner: Scanner, draft: Draft, body: str, parents: Parents, shape: Shape) -> Array:
     """Read `(states) numbers;`, `default numbers;` and `table numbers;` statements."""
-    body = PROPERTY.sub(lambda found: " " * len(found[0]), block.body) if "property" in block.body else block.body
-    statements = body.split(";")
+    statements = (INNER_PROPERTY.sub("", body) if "property" in body else body).split(";")
     row_count = math.prod(shape[:-1])
     # Large tables repeat rows and spell their labels one way, so both are looked up before they are parsed.
     spellings = itertools.product(*parents.values()) if 1 < row_count <= len(statements) else ()
@@ -145,46 +95,33 @@ def _read_table(scanner: Scanner, block: Block, parents: Parents, shape: tuple[i
                     continue
                 label, numbers = [*numbers.split(maxsplit=1), ""][:2]
                 if label.lower() == "table" and whole is None:
-                    whole = np.array(_numbers(numbers, math.prod(shape)))
+                    whole = child_slowest(read_array(numbers, shape))
                     continue
-            if numbers not in distinct:
-                distinct[numbers] = len(rows)
-                rows.append(_numbers(numbers, shape[-1]))
-            row = row_by_label.get(label)
-            if row is None:
+            if (pick := distinct.get(numbers)) is None:
+                pick = distinct[numbers] = len(rows)
+                rows.append(read_floats(numbers))
+                if len(rows[-1]) != shape[-1]:
+                    raise FileError(f"expected {shape[-1]} probabilities, but found {len(rows[-1])}.")
+            if (row := row_by_label.get(label)) is None:
                 if label.lower() == "default" and default < 0:
-                    default = distinct[numbers]
+                    default = pick
                     continue
                 row = _find_row(scanner, label, parents)
-            if (
-                chosen.setdefault(row, distinct[numbers]) != distinct[numbers]
-                and rows[chosen[row]] != rows[distinct[numbers]]
-            ):
+            if chosen.setdefault(row, pick) != pick and rows[chosen[row]] != rows[pick]:
                 position = [int(state) for state in np.unravel_index(row, shape[:-1])]
                 raise FileError(f"{row_name(parents, position)} is given twice.")
         except BeliefNetError:
-            blank = len(statement) - len(statement.lstrip())
-            scanner.position += sum(map(len, statements[:number])) + number + blank
+            draft.line += ("".join(statements[:number]) + statement.removesuffix(statement.lstrip())).count("\n")
             raise
     if whole is not None:
         if chosen:
             raise FileError("it has both a `table` and rows by name.")
-        return whole.reshape(shape[-1], -1).T.reshape(shape)  # the child varies slowest
+        return whole
     picks = np.full(row_count, default)
     picks[list(chosen)] = list(chosen.values())
     if default < 0 and len(chosen) < row_count:
         check_no_row_missing(picks.reshape(shape[:-1]) >= 0, parents)
     return np.array(rows).take(picks, axis=0).reshape(shape)
-
-
-def _numbers(listed: str, count: int) -> list[float]:
-    try:
-        numbers = list(map(float, listed.replace(",", " ").split()))
-    except ValueError as error:
-        raise FileError(f"expected a number or `;`, but found{str(error).partition(':')[2]}.") from None
-    if len(numbers) != count:
-        raise FileError(f"expected {count} probabilities, but found {len(numbers)}.")
-    return numbers
 
 
 def _find_row(scanner: Scanner, label: str, parents: Parents) -> int:
@@ -195,3 +132,21 @@ def _find_row(scanner: Scanner, label: str, parents: Parents) -> int:
     for states, state in zip(parents.values(), labels, strict=True):
         row = row * len(states) + states[state]
     return row
+
+
+def write(network: Network) -> str:
+    lines = ["network unknown {", "}"]
+    for node in network.nodes:
+        lines += [
+            f"variable {node.name} {{",
+            f"  type discrete [ {len(node.states)} ] {{ {', '.join(node.states)} }};",
+            "}",
+        ]
+    for node in network.nodes:
+        lines.append(f"probability ( {' | '.join(filter(None, [node.name, ', '.join(node.parents)]))} ) {{")
+        labels = itertools.product(*(network[parent].states for parent in node.parents))
+        for states, row in zip(labels, number_rows(network.table(node.name)), strict=True):
+            label = f"({', '.join(states)})" if states else "table"
+            lines.append(f"  {label} {row.replace(' ', ', ')};")
+        lines.append("}")
+    return "\n".join(lines) + "\n"

@@ -1,24 +1,151 @@
-"""Tables of cases as files."""
+"""Reading tables of cases from CSV, TSV and xlsx files as people save them, a chunk at a time."""
 
-import re
-from typing import TYPE_CHECKING, Any, BinaryIO
+import csv
+import io
+import itertools
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from beliefnet.formats.files import FilePath, naming_file
+from beliefnet.formats.text import encoding_of
+from beliefnet.model.convert import NetworkLike, as_network
+from beliefnet.model.errors import ConversionWarning, FileError, TooLargeError
+from beliefnet.model.names import Names, fold, listing
 
 if TYPE_CHECKING:
     import pandas as pd
 
-FORMULA = re.compile(r"\s*(?:[=@]|[-+](?![\d.,]*(?:e[-+]?\d+)?%?\s*$))", re.IGNORECASE)
+Row = Sequence[Any]
+SEPARATORS = ",;\t|"
+ROWS_SEARCHED = 100  # for the header
+BYTES_SAMPLED = 1 << 20  # for the encoding and the separator
+CELLS_AT_ONCE = 1_000_000
+MOST_WORKBOOK_BYTES = 2_000_000_000  # unzipped
 
 
-def as_spreadsheet_text(cell: Any) -> Any:
-    """Put an apostrophe before text that a spreadsheet would run as a formula.
+def read_cases(path: FilePath, network: NetworkLike, *, sheet: str | None = None) -> "pd.DataFrame":
+    """Read a table whose header names some of the network's nodes. Its index is the file's row numbers.
 
-    >>> [as_spreadsheet_text(cell) for cell in ("=1+1", "-5", "-A1", "yes")]
-    ["'=1+1", '-5', "'-A1", 'yes']
+    Cells of a CSV file stay text, so that states such as NA or 01 are safe. Raises FileError.
     """
-    return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
+    import pandas as pd
+
+    return pd.concat(case_chunks(path, network, sheet=sheet))
 
 
-def write_csv(cases: "pd.DataFrame", stream: BinaryIO) -> None:
-    labels = {label for _, column in cases.items() if column.dtype.kind == "O" for label in column.unique()}
-    risky = {label: safe for label in labels if (safe := as_spreadsheet_text(label)) is not label}
-    (cases.replace(risky) if risky else cases).rename(columns=as_spreadsheet_text).to_csv(stream, index=False)
+def case_chunks(path: FilePath, network: NetworkLike, *, sheet: str | None = None) -> Iterator["pd.DataFrame"]:
+    """Yield at least one chunk, with memory that does not grow with the file."""
+    import pandas as pd
+
+    names, file = {fold(name) for name in as_network(network)}, Path(path).expanduser()
+    with naming_file(path):
+        if file.suffix.lower() in (".xls", ".ods", ".numbers"):
+            raise FileError("save it as .xlsx or .csv first.")
+        rows = (
+            _workbook_rows(file, names, sheet) if file.suffix.lower() in (".xlsx", ".xlsm") else _text_rows(file, names)
+        )
+        top = list(itertools.islice(rows, ROWS_SEARCHED))
+        matches, place = _find_header(top, names)
+        if not matches:
+            raise FileError(
+                f"no row near the top has a cell that names a node, such as {listing(as_network(network), 'or')}."
+            )
+        header = ["" if cell is None else str(cell) for cell in top[place]]
+        while not header[-1].strip():
+            header.pop()
+        numbered = enumerate(itertools.chain(top[place + 1 :], rows), start=place + 2)
+        cases = _cases(numbered, header, only_nodes=matches == len(header))
+        size = max(1, CELLS_AT_ONCE // len(header))
+        chunk = list(itertools.islice(cases, size))
+        while True:
+            yield pd.DataFrame(
+                [row for _, row in chunk], index=[number for number, _ in chunk], columns=header, dtype=object
+            )
+            if not (chunk := list(itertools.islice(cases, size))):
+                return
+
+
+def _find_header(rows: Iterable[Row], names: set[str]) -> tuple[int, int]:
+    """Return how many nodes the first row that names the most does name, and its place."""
+    counts = [len(names.intersection(fold(cell) for cell in row if cell is not None)) for row in rows] or [0]
+    return max(counts), counts.index(max(counts))
+
+
+def _is_filled(cell: Any) -> bool:
+    return cell is not None and bool(str(cell).strip())
+
+
+def _cases(rows: Iterable[tuple[int, Row]], header: list[str], *, only_nodes: bool) -> Iterator[tuple[int, Row]]:
+    """Drop blank lines and repeats of the header. Empty cells between cases are a case if no column names them."""
+    width, empty = len(header), list[int]()
+    for number, row in rows:
+        if not any(map(_is_filled, row)):
+            if only_nodes and len(row) >= width:
+                empty.append(number)
+            continue
+        if len(row) != width:
+            if any(map(_is_filled, row[width:])):
+                raise FileError(
+                    f"row {number} has a cell beyond the header's {width} columns. Give that column a name."
+                )
+            row = [*row[:width], *[None] * (width - len(row))]
+        if row[0] != header[0] or list(row) != header:
+            yield from ((each, [None] * width) for each in empty)
+            empty.clear()
+            yield number, row
+
+
+def _text_rows(file: Path, names: set[str]) -> Iterator[Row]:
+    with file.open("rb") as stream:
+        sample = stream.read(BYTES_SAMPLED)
+    if len(sample) == BYTES_SAMPLED:  # cut at a line's end, so as not to split a character
+        sample = sample[: sample.rfind(b"\n") // 2 * 2 or None]
+    encoding = encoding_of(sample)
+    top = list(itertools.islice(io.StringIO(sample.decode(encoding, "ignore"), newline=None), ROWS_SEARCHED))
+
+    def fit(separator: str) -> tuple[int, int]:
+        rows = [next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), []) for line in top]
+        matches, place = _find_header(rows, names)
+        return matches, len(rows[place]) if rows else 0
+
+    with file.open(encoding=encoding, newline="") as text:
+        reader = csv.reader(text, delimiter=max(SEPARATORS, key=fit), skipinitialspace=True)
+        for row in reader:
+            if reader.line_num > 1 and len(row) > 0 and "\n" in row[-1] and row[-1].endswith("\n"):
+                raise FileError(
+                    f"line {reader.line_num - row[-1].count(chr(10)) + 1}: a quotation mark is never closed."
+                )
+            yield row
+
+
+def _workbook_rows(file: Path, names: set[str], sheet: str | None) -> Iterator[Row]:
+    import openpyxl
+
+    try:
+        with zipfile.ZipFile(file) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MOST_WORKBOOK_BYTES:
+                raise TooLargeError("unzipped, it is past the limit of 2 GB. Save it as CSV.")
+        with file.open("rb") as stream:
+            sheets = {
+                each.title: each for each in openpyxl.load_workbook(stream, read_only=True, data_only=True).worksheets
+            }
+            for each in sheets.values():
+                each.reset_dimensions()  # some programs understate them
+            if sheet is None:
+                scores = {
+                    t: _find_header(each.iter_rows(max_row=ROWS_SEARCHED, values_only=True), names)[0]
+                    for t, each in sheets.items()
+                }
+                sheet = max(scores, key=scores.__getitem__)
+                if others := [title for title in scores if title != sheet and 0 < scores[title] == scores[sheet]]:
+                    warnings.warn(
+                        f"Only the sheet '{sheet}' was read, not {listing(others, 'or')}.",
+                        ConversionWarning,
+                        stacklevel=2,
+                    )
+            yield from sheets[Names(list(sheets), "a sheet").match(sheet)].iter_rows(values_only=True)
+    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, TypeError) as error:
+        raise FileError(f"it cannot be read as a workbook: {error}") from None

@@ -1,6 +1,7 @@
 """Opening and saving networks, with the format chosen by the file's suffix."""
 
 import contextlib
+import csv
 import gzip
 import io
 import os
@@ -11,8 +12,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from beliefnet.formats import bif, toml
+from beliefnet.formats import bif, genie, hugin, netica, toml, uai, xmlbif
 from beliefnet.formats.examples import bnlearn_files, example_files
+from beliefnet.formats.exporting import IDENTIFIER, Dialect, export, restore
 from beliefnet.model.convert import NetworkLike, as_network
 from beliefnet.model.errors import BeliefNetError, FileError, TooLargeError, UnknownNameError
 from beliefnet.model.names import Names, listing
@@ -21,8 +23,22 @@ from beliefnet.model.network import Network
 FilePath = str | os.PathLike[str]
 
 MOST_FILE_BYTES = 200_000_000  # after unzipping; the largest bnlearn network has 5.5 MB
-READERS: dict[str, Callable[[str], Network]] = {".toml": toml.read, ".bif": bif.read}
-WRITERS: dict[str, Callable[[Network], str]] = {".toml": toml.write}
+XML_TEXT = r"[^\s\x00-\x1f\ufffe\uffff](?:[^\x00-\x1f\ufffe\uffff]*[^\s\x00-\x1f\ufffe\uffff])?"
+XMLBIF = Dialect("XMLBIF", xmlbif.write, xmlbif.read, "<!-- {} -->", XML_TEXT, XML_TEXT)
+DIALECTS = {
+    ".xdsl": Dialect("XDSL", genie.write, genie.read, "<!-- {} -->"),
+    ".net": Dialect("Hugin's format", hugin.write, hugin.read, "% {}", state_names=r"[!#-\[\]-~](?:[ !#-\[\]-~]*)"),
+    ".bif": Dialect(
+        "BIF", bif.write, bif.read, "// {}", state_names=rf"{IDENTIFIER}|0|[1-9][0-9]*", holds_decisions=False
+    ),
+    **dict.fromkeys((".xml", ".bifxml", ".xmlbif", ".xbif"), XMLBIF),
+    ".uai": Dialect("UAI", uai.write, uai.read, None, holds_decisions=False),
+}
+READERS: dict[str, Callable[[bytes], Network]] = {
+    ".toml": toml.read,
+    **{suffix: dialect.read for suffix, dialect in DIALECTS.items()},
+    **dict.fromkeys((".dne", ".dnet"), netica.read),
+}
 
 
 def load(source: FilePath) -> Network:
@@ -60,18 +76,29 @@ def _read(stream: BinaryIO, filename: str) -> Network:
         content += chunk
         if len(content) > MOST_FILE_BYTES:
             raise TooLargeError(f"it is past the limit of {MOST_FILE_BYTES // 10**6} MB.")
-    return READERS[suffix](io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read())
+    whole = bytes(content)
+    return READERS[suffix](whole) if suffix == ".toml" else restore(READERS[suffix](whole), whole)
 
 
 def save(network: NetworkLike, path: FilePath) -> None:
-    """Write a network file. If that fails, any file that was there stays whole."""
-    with naming_file(path):
-        suffix = Path(path).suffix.lower()
-        if suffix not in WRITERS:
-            raise FileError(f"a network is saved as {listing(WRITERS, 'or')}.")
-        content = WRITERS[suffix](as_network(network)).encode()
+    """Write a network file, in the format that its suffix names. If that fails, any old file stays whole.
+
+    A ConversionWarning says what other programs will see changed. Raises FileError if the answers would change.
+    """
+    content = to_bytes(network, os.fspath(path))
     with replacing(path) as stream:
         stream.write(content)
+
+
+def to_bytes(network: NetworkLike, filename: str) -> bytes:
+    """Return what `save` would write to a file of this name."""
+    with naming_file(filename):
+        suffix = Path(filename.lower().removesuffix(".gz")).suffix
+        if suffix != ".toml" and suffix not in DIALECTS:
+            raise FileError(f"a network is saved as {listing(['.toml', *DIALECTS], 'or')}.")
+        checked = as_network(network)
+        content = (toml.write(checked) if suffix == ".toml" else export(checked, DIALECTS[suffix])).encode()
+    return gzip.compress(content, mtime=0) if filename.lower().endswith(".gz") else content
 
 
 @contextlib.contextmanager
@@ -103,7 +130,7 @@ def naming_file(path: FilePath) -> Iterator[None]:
         raise (TooLargeError if isinstance(error, TooLargeError) else FileError)(f"{path}: {error}") from None
     except UnicodeError as error:
         raise FileError(f"{path}: the text is not UTF-8 ({error}). Save it with the encoding UTF-8.") from None
-    except (OSError, EOFError, zlib.error) as error:
+    except (OSError, EOFError, zlib.error, csv.Error) as error:
         raise FileError(f"{path}: {getattr(error, 'strerror', None) or error}.") from None
     except RecursionError:
         raise FileError(f"{path}: it is nested too deeply.") from None

@@ -1,13 +1,32 @@
 """Reading the formats that are made of words, braces and semicolons."""
 
+import bisect
 import re
+from dataclasses import dataclass, field
 from typing import NoReturn
 
-from beliefnet.model.errors import FileError
+from beliefnet.formats.drafts import fault
 
-QUOTED = r'"(?:[^"\\]|\\.)*+"'
+QUOTED = r'"(?:[^"\\]++|\\.)*+"'
 STAND_IN = "\0"  # followed by a number, in the place of a quoted string
-WORD = r"[^\s,;|(){}]+"
+C_COMMENT = r"//[^\n]*|/\*.*?(?:\*/|\Z)"
+STATEMENT = re.compile(r"\s*+([^{};=]*+)(?:=([^{};=]*+))?([{};]|\Z)")
+DEEPEST = 50
+split_words = re.compile(r"[^\s,;|(){}]+").findall
+
+
+@dataclass
+class Section:
+    """`heading { key = value; … }`, which may hold further sections. Keys are in lower case."""
+
+    heading: str
+    line: int
+    fields: dict[str, str] = field(default_factory=dict)
+    sections: list["Section"] = field(default_factory=list)
+
+    @property
+    def keyword(self) -> str:
+        return "".join(split_words(self.heading)[:1]).lower()
 
 
 class Scanner:
@@ -19,10 +38,11 @@ class Scanner:
     def __init__(self, text: str, comment: str) -> None:
         self.position = 0
         self.text = text
+        self._counted = [0], [1]  # positions whose lines are known, and those lines
         if STAND_IN in text:
             self.fail("this is not text. If it is UTF-16, save it as UTF-8", text.index(STAND_IN))
         self._numbers: dict[str, int] = {}
-        if any(opener in text for opener in ('"', "//", "/*", "%", "#")):
+        if any(opener in text for opener in ('"', "//", "/*", "%")):
             self.text = re.sub(f'{QUOTED}|"|{comment}', self._mask, text, flags=re.DOTALL)
         self._strings = list(self._numbers)
 
@@ -39,6 +59,9 @@ class Scanner:
             return words.strip()
         return re.sub(rf"{STAND_IN}(\d+)", lambda match: _unescape(self._strings[int(match[1])]), words.strip())
 
+    def words(self, listed: str) -> list[str]:
+        return list(map(self.unquote, split_words(listed)))
+
     def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         """Move past the pattern, if it comes next."""
         match = pattern.match(self.text, self.position)
@@ -53,10 +76,49 @@ class Scanner:
             self.fail(f"expected {what}, but found {found}", len(self.text) - len(rest))
         return match
 
+    def sections(self) -> list[Section]:
+        """Read the whole text as sections."""
+        open_sections = [Section("", 1)]
+        while True:
+            statement = self.expect(STATEMENT, "one `key = value;`")
+            words, value, ending = statement.groups()
+            if ending == "{":
+                if len(open_sections) > DEEPEST:
+                    self.fail(f"braces are nested more than {DEEPEST} deep")
+                open_sections[-1].sections.append(Section(words, self.line(statement.start(1))))
+                open_sections.append(open_sections[-1].sections[-1])
+                continue
+            if not ending and len(open_sections) > 1:
+                self.fail(f"the file ends inside `{self.unquote(open_sections[-1].heading)[:60]}`. Is it cut short?")
+            if value is not None and len(open_sections) > 1:
+                open_sections[-1].fields[words.strip().lower()] = value
+            elif words.strip():
+                self.fail(f"`{self.unquote(words)[:60]}` is neither `key = value;` nor a section", statement.start(1))
+            if not ending:
+                return open_sections[0].sections
+            if ending == "}" and not open_sections.pop().heading and not open_sections:
+                self.fail("this `}` closes nothing")
+
+    def line(self, position: int | None = None) -> int:
+        """Count on from the nearest place already counted, so that a whole file takes one pass."""
+        position = self.position if position is None else position
+        positions, lines = self._counted
+        known = bisect.bisect_right(positions, position) - 1
+        line = lines[known] + self.text.count("\n", positions[known], position)
+        if position > positions[-1]:
+            positions.append(position)
+            lines.append(line)
+        return line
+
     def fail(self, cause: str, position: int | None = None) -> NoReturn:
-        line = self.text.count("\n", 0, self.position if position is None else position) + 1
-        raise FileError(f"line {line}: {cause.removesuffix('.')}.")
+        raise fault(self.line(position), cause)
 
 
 def _unescape(quoted: str) -> str:
-    return re.sub(r'\\(["\\n])', lambda match: "\n" if match[1] == "n" else match[1], quoted)
+    """Netica also continues a string on the next line after a backslash."""
+    return re.sub(r'\\(["\\n]|\n[ \t]*)', lambda match: {"n": "\n", '"': '"', "\\": "\\"}.get(match[1], ""), quoted)
+
+
+def quoted(text: str) -> str:
+    """Write a string, without the characters that not every program can escape."""
+    return '"' + re.sub(r"[\x00-\x1f\\]", " ", text).replace('"', "'") + '"'

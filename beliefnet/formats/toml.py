@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from beliefnet.formats.text import decode
 from beliefnet.model.convert import KINDS
 from beliefnet.model.errors import BeliefNetError, FileError
 from beliefnet.model.findings import Likelihood, RuledOut, SetBelief
@@ -22,7 +23,8 @@ FORMAT = 1
 EVIDENCE_KINDS: dict[str, type] = {"ruled_out": RuledOut, "likelihood": Likelihood, "belief": SetBelief}
 
 
-def read(text: str) -> Network:
+def read(content: bytes) -> Network:
+    text = decode(content)
     try:
         parsed = tomllib.loads(text)
     except ValueError as error:
@@ -41,7 +43,7 @@ def read(text: str) -> Network:
         for name, entries in _section(document[kind], kind).items()
     ]
     scenarios = {
-        name: {node: _read_evidence(given) for node, given in _section(evidence, f"scenario.{name}").items()}
+        name: {node: read_evidence(given) for node, given in _section(evidence, f"scenario.{name}").items()}
         for name, evidence in _section(document.get("scenario", {}), "scenario").items()
     }
     return Network(nodes, title=document.get("title", ""), note=document.get("note", ""), scenarios=scenarios)
@@ -124,7 +126,7 @@ def _read_rule(rule: type[Rule], fields: dict[str, Any]) -> Rule:
     return rule(**{key: fields.pop(key) for key in _fields(rule) if key in fields})
 
 
-def _read_evidence(given: Any) -> Any:
+def read_evidence(given: Any) -> Any:
     if not isinstance(given, dict) or len(given) != 1:
         return given
     ((kind, value),) = Names(list(EVIDENCE_KINDS), "a kind of evidence").respell(given).items()
@@ -141,7 +143,7 @@ def write(network: Network) -> str:
             *_assignments(_entries(network, node)),
         ]
     for name, evidence in network.scenarios.items():
-        entries = {node: _evidence_entry(given) for node, given in evidence.items()}
+        entries = {node: evidence_entry(given) for node, given in evidence.items()}
         lines += ["", f"[scenario.{_key(name)}]", *_assignments(entries)]
     return "\n".join(lines) + "\n"
 
@@ -160,7 +162,7 @@ def _entries(network: Network, node: Node) -> dict[str, Any]:
     return entries
 
 
-def _evidence_entry(given: Any) -> Any:
+def evidence_entry(given: Any) -> Any:
     for key, kind in EVIDENCE_KINDS.items():
         if isinstance(given, kind):
             return {key: next(iter(vars(given).values()))}

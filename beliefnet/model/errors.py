@@ -52,3 +52,11 @@ class RoundingWarning(UserWarning):
 
 class UnusedColumnWarning(UserWarning):
     """A column of cases is not evidence, though its name is close to a node's."""
+
+
+class ConversionWarning(UserWarning):
+    """Something in a file or a network had to be changed, filled in or left out on its way in or out."""
+
+
+class ConvergenceWarning(UserWarning):
+    """Fitting stopped before the tables had settled."""

@@ -238,8 +238,8 @@ def _checked_sample_size(given: Any, parents: Parents) -> float | Array | None:
         return None
     by_row = parents and hasattr(given, "__len__") and not isinstance(given, str)
     checked = read_numbers(given, parents) if by_row else read_number(given)
-    if np.min(checked) <= 0:
-        raise NetworkError("a sample size must be above zero.")
+    if np.min(checked) < 0 or np.max(checked) == 0:
+        raise NetworkError("a sample size must be above zero, or for some rows 0 if it is not known.")
     return checked
 
 

@@ -67,12 +67,12 @@ class StrongestWins(Rule):
     """A rule whose table is a chain."""
 
     @abstractmethod
-    def _proposals(self, states: Names, parents: Parents) -> tuple[Sequence[float], list[Array], bool]:
+    def proposals(self, states: Names, parents: Parents) -> tuple[Sequence[float], list[Array], bool]:
         """Return the leak's row, each parent's rows, and whether the first state is the strongest."""
 
     def chain(self, states: Names, parents: Parents) -> list[Array]:
         """Return the leak's row, then for each parent a table indexed [so far][parent][now]."""
-        leak, proposals, first_is_strongest = self._proposals(states, parents)
+        leak, proposals, first_is_strongest = self.proposals(states, parents)
         state = np.arange(len(states))
         winner = (np.minimum if first_is_strongest else np.maximum).outer(state, state)
         wins = (winner[..., None] == state).astype(float)  # [so far][proposed][now]
@@ -103,7 +103,7 @@ class NoisyOr(StrongestWins):
         links = {parent: read_probability(link) for parent, link in _by_parent(self.links, parents).items()}
         return type(self)(_read_only(links), read_probability(self.leak))
 
-    def _proposals(self, states: Names, parents: Parents) -> tuple[Sequence[float], list[Array], bool]:
+    def proposals(self, states: Names, parents: Parents) -> tuple[Sequence[float], list[Array], bool]:
         links = _by_parent(self.links, parents)
         rows = [_when_present(parents[parent], [link, 1 - link], [0, 1]) for parent, link in links.items()]
         return read_row(self.leak, states), rows, True
@@ -119,7 +119,7 @@ class OrGate(StrongestWins):
         self._require_two(states)
         return self
 
-    def _proposals(self, states: Names, parents: Parents) -> tuple[Sequence[float], list[Array], bool]:
+    def proposals(self, states: Names, parents: Parents) -> tuple[Sequence[float], list[Array], bool]:
         return [0, 1], [_when_present(parent, [1, 0], [0, 1]) for parent in parents.values()], True
 
 
@@ -129,8 +129,8 @@ class AndGate(OrGate):
 
     keyword = "and"
 
-    def _proposals(self, states: Names, parents: Parents) -> tuple[Sequence[float], list[Array], bool]:
-        return [1, 0], super()._proposals(states, parents)[1], False
+    def proposals(self, states: Names, parents: Parents) -> tuple[Sequence[float], list[Array], bool]:
+        return [1, 0], super().proposals(states, parents)[1], False
 
 
 @dataclass(frozen=True)
@@ -162,7 +162,7 @@ class NoisyMax(StrongestWins):
         leak = None if self.leak is None else read(self.leak)
         return type(self)(_read_only(effects), states.match(self.absent), leak)
 
-    def _proposals(self, states: Names, parents: Parents) -> tuple[Sequence[float], list[Array], bool]:
+    def proposals(self, states: Names, parents: Parents) -> tuple[Sequence[float], list[Array], bool]:
         nothing = [float(state == self.absent) for state in states]
         rows = [
             np.array([self.effects[parent].get(state, nothing) for state in parent_states])

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from streamlit.testing.v1 import AppTest
 
@@ -7,6 +9,7 @@ from beliefnet.formats.examples import shipped
 @pytest.fixture
 def page(monkeypatch):
     monkeypatch.setattr("sys.argv", ["app"])
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # Streamlit replaces it for good
     return AppTest.from_file(shipped("apps") / "beliefnet_app.py", default_timeout=60).run()
 
 

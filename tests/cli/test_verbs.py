@@ -97,18 +97,15 @@ def test_bad_input_gets_one_message(run, command, message):
     assert message in errors
 
 
-def help_examples():
-    for name, command in get_command(app).commands.items():
-        assert f"beliefnet {name}" in command.epilog
-        yield from (line.strip() for line in command.epilog.splitlines()[2:] if name != "app")
-
-
-@pytest.mark.parametrize("line", list(help_examples()))
-def test_the_examples_in_help_run(run, line, tmp_path, monkeypatch):
+@pytest.mark.parametrize("name", sorted(get_command(app).commands.keys() - {"app"}))
+def test_the_examples_in_help_run(run, name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    code, output, errors = run(*shlex.split(line)[1:])
-    assert (code, errors) == (0, "")
-    assert output or list(tmp_path.iterdir())
+    help_text = run(name, "--help")[1]
+    assert f"  beliefnet {name}" in help_text
+    for line in help_text.partition("Examples:")[2].strip().splitlines():
+        code, output, errors = run(*shlex.split(line)[1:])
+        assert (code, errors) == (0, "")
+        assert output or list(tmp_path.iterdir())
 
 
 def test_heavy_libraries_load_only_when_needed():

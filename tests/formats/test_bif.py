@@ -84,10 +84,10 @@ def test_rounded_rows_are_rescaled_with_a_warning():
         ("0.5, 0.5, 0.0", "0.5, nan, 0", "A=off holds what is not a probability"),
         ("(off)", "(of)", "line 14.*Did you mean 'off'"),
         ("(off)", "(on)", "A=on is given twice"),
-        ("B | A", "B | Z", "'Z' is not a declared variable"),
+        ("B | A", "B | Z", "'Z' is not a declared node"),
         ("Asy/Patch", "Asy/Patch, more", "line 13: B: expected 4 probabilities, but found 3"),
         ("discrete [ 2 ] { on, off }", "continuous", "line 4: expected `type discrete"),
-        (PLAIN[PLAIN.index("probability ( B") :], "", "B has no probability block"),
+        (PLAIN[PLAIN.index("probability ( B") :], "", "line 6: B: it has no table"),
         (PLAIN[PLAIN.index("0.0;") :], "", "expected rows for B"),
     ],
 )

@@ -175,12 +175,13 @@ def _tests(stakes: Stakes, candidates: Iterable[str] | None, every: list[str]) -
 
 
 def _draw_rows(rows: Array, sample_size: Any, count: int, rng: np.random.Generator) -> Array:
-    """Draw in logarithms, because a gamma variate of small shape often underflows. Zeros stay zero."""
-    shapes = np.broadcast_to(rows * np.asarray(sample_size)[..., None], (count, *rows.shape))
+    """Draw in logarithms, because a gamma variate of small shape often underflows. Zeros, and unsized rows, stay."""
+    sizes = np.asarray(sample_size)[..., None]
+    shapes = np.broadcast_to(rows * np.where(sizes > 0, sizes, 1), (count, *rows.shape))
     with np.errstate(divide="ignore", over="ignore"):
         logs = np.log(rng.gamma(shapes + 1)) - rng.exponential(size=shapes.shape) / shapes
     drawn = np.exp(logs - logs.max(axis=-1, keepdims=True))
-    return np.asarray(drawn / drawn.sum(axis=-1, keepdims=True))
+    return np.where(sizes > 0, drawn / drawn.sum(axis=-1, keepdims=True), rows)
 
 
 def _batches(

@@ -11,11 +11,28 @@ from beliefnet.inference.compiled.schedule import Schedule
 from beliefnet.inference.compiled.tree import plan
 from beliefnet.inference.engine import SAFE_TOTAL, Column, Report
 from beliefnet.inference.factors import Factors, Scope
+from beliefnet.inference.limits import check_memory, memory_limit
 from beliefnet.inference.threads import MOST_THREADS, map_cases
 from beliefnet.model.tables import Array
 
 BATCH_BYTES = 60e6  # of which a small part is live at any time, and should stay in the processor's cache
 FEWEST_AT_ONCE, MOST_AT_ONCE = 4, 4096
+
+
+def stride_for(schedule: Schedule) -> int:
+    """Return how many cases to take at once, or raise if even a few would need too much memory."""
+    bytes_each = schedule.memory / NOMINAL_CASES
+    stride = int(np.clip(min(BATCH_BYTES, memory_limit() / MOST_THREADS) / bytes_each, FEWEST_AT_ONCE, MOST_AT_ONCE))
+    check_memory(bytes_each * stride * MOST_THREADS)
+    return stride
+
+
+def weight_tables(factors: Factors, columns: Mapping[int, Column]) -> dict[int, Array]:
+    """Return each column's weights, indexed [state][reading]."""
+    return {
+        variable: np.array([f.weights if f else np.ones(factors.sizes[variable]) for f in column.readings]).T.copy()
+        for variable, column in columns.items()
+    }
 
 
 class Batch:
@@ -27,18 +44,13 @@ class Batch:
         self._sizes = factors.sizes
         ends = np.cumsum([0, *(factors.sizes[target] for target in targets)]).tolist()
         self._starts, self._rows = dict(zip(targets, ends, strict=False)), ends[-1]
-        bytes_each = self._schedule.memory / NOMINAL_CASES
-        self._stride = int(np.clip(BATCH_BYTES / bytes_each, FEWEST_AT_ONCE, MOST_AT_ONCE))
-        self.memory = bytes_each * self._stride * MOST_THREADS
+        self._factors, self._stride = factors, stride_for(self._schedule)
 
     def run(self, columns: Mapping[int, Column], count: int, report: Report) -> tuple[Array, Array]:
         """Return beliefs and log probabilities, as `Engine.cases` does."""
         blank = Column([None], np.zeros(count, dtype=np.int8))
         columns = {**dict.fromkeys(self._starts, blank), **columns}
-        tables = {
-            variable: np.array([f.weights if f else np.ones(self._sizes[variable]) for f in column.readings]).T.copy()
-            for variable, column in columns.items()
-        }
+        tables = weight_tables(self._factors, columns)
         beliefs, logs = np.empty((self._rows, count)), np.empty(count)
 
         def weigh(cases: slice | np.ndarray, algebra: Algebra) -> None:

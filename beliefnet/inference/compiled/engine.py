@@ -139,7 +139,6 @@ class CompiledEngine(Engine):
             return np.empty((0, count)), np.zeros(count)
         try:
             batch = self._batch(tuple(columns), targets, 1 if count < 8 * NOMINAL_CASES else EXPECTED_RUNS)
-            check_memory(batch.memory)
         except TooLargeError:  # each case's own evidence may still cut it down to size
             return super().cases(columns, count, targets, report)
         beliefs, logs = batch.run(columns, count, report)

@@ -185,6 +185,6 @@ def kernel_for(left: Scope, right: Scope, result: Scope, sizes: Mapping[int, int
     if CASE in result:
         return CaseKernel(left, right, result, sizes)
     union = {*left, *right}
-    if math.prod(map(sizes.__getitem__, union)) <= MOST_SMALL_TERMS and len(union) <= MOST_LABELS:
+    if math.prod(map(sizes.__getitem__, union)) <= MOST_SMALL_TERMS and len(union) <= MOST_LABELS and CASE not in union:
         return small_kernel(left, right, result)
     return Kernel(left, right, result, sizes)

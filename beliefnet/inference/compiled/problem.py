@@ -1,7 +1,8 @@
 """The part of a network that one question needs, cut down to the states that are still possible."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from operator import attrgetter
+from typing import Any
 
 import numpy as np
 
@@ -49,13 +50,9 @@ class Problem:
         self.weighted = list(wanted)
 
         free = {variable for variable, size in self.sizes.items() if size > 1}.union(kept)
-        cut = {v: window if v in free else window.start for v, window in self.windows.items()}
-        self.tables: list[Array] = []
-        self.scopes: list[Scope] = []
-        for variable in self.variables:
-            scope = factors.scope(variable)
-            self.tables.append(factors.tables[variable][(*map(cut.__getitem__, scope), ...)])
-            self.scopes.append(tuple(filter(free.__contains__, scope)))
+        self.cut: dict[int, Any] = {v: window if v in free else window.start for v, window in self.windows.items()}
+        self.tables = self.cut_tables(factors.tables)
+        self.scopes = [tuple(filter(free.__contains__, factors.scope(variable))) for variable in self.variables]
         if len(self.variables) < 2:  # so that there is a root, and each table has a sibling to be its derivative
             self.tables.append(np.ones(()))
             self.scopes.append(())
@@ -68,7 +65,11 @@ class Problem:
                 self.weight_leaves[variable] = len(self.scopes)
                 own = (variable,) if variable in free else ()
                 self.scopes.append(own + batch if variable in given_weights else own)
-        self.cut = cut
+
+    def cut_tables(self, tables: Sequence[Array]) -> list[Array]:
+        """Return the part of each variable's table that lies in the windows."""
+        cut, scope = self.cut.__getitem__, self.factors.scope
+        return [tables[variable][(*map(cut, scope(variable)), ...)] for variable in self.variables]
 
     def _narrow(self) -> None:
         """Shrink each window to the states that every table allows, until nothing changes."""

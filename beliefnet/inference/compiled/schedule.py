@@ -4,7 +4,7 @@ The total is linear in each variable's weights, so weights times derivative is t
 (Darwiche 2003). All marginals together cost about twice the forward pass.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -27,7 +27,11 @@ class Schedule:
     """Steps over numbered slots. The first slots are the tree's nodes, and the rest their derivatives."""
 
     def __init__(self, problem: Problem, tree: Tree, *, by_table: bool = False) -> None:
-        """The derivatives are by each target's weights or, with `by_table`, by each variable's table."""
+        """The derivatives are by each target's weights or, with `by_table`, by each variable's table.
+
+        For a batch, derivatives by table are those of the sum of the cases' log totals.
+        """
+        self._seed = -1 if by_table and CASE in problem.kept else None  # the slot of 1 / total
         self.problem = problem
         self.total = tree.root
         self.memory, self.cost = tree.memory, tree.cost
@@ -42,7 +46,9 @@ class Schedule:
             leaves = {variable: leaf for leaf, variable in enumerate(problem.variables)}
         derivatives = self._differentiate(set(leaves.values()))
         self.derivatives = {target: derivatives[leaf] for target, leaf in leaves.items()}
-        if CASE in problem.kept and leaves:  # this saves the forward steps between the target and the root
+        if (
+            CASE in problem.kept and leaves and not by_table
+        ):  # this saves the forward steps between the target and the root
             target, leaf = leaves.popitem()
             self.total = len(self.scopes)
             self.scopes.append(problem.kept)
@@ -55,11 +61,16 @@ class Schedule:
             if left in wanted or right in wanted:
                 wanted.add(result)
         derivatives: dict[int, int] = {}
+        if self._seed is not None:
+            self._seed = derivatives[self.total] = len(scopes)
+            self.steps.append(Step(self._seed, self.total, self.total))
+            scopes.append(scopes[self.total])
+            kept.clear()
         for result, left, right in reversed(forward):
             for own, sibling in ((left, right), (right, left)):
                 if own not in wanted:
                     continue
-                if result == self.total:
+                if result not in derivatives:
                     derivatives[own] = sibling
                     continue
                 above = derivatives[result]
@@ -73,6 +84,8 @@ class Schedule:
         return derivatives
 
     def kernel(self, step: Step) -> StepFunction:
+        if step.result == self._seed:
+            return lambda total, _, plus: 1 / total if plus is None else -total
         scopes = self.scopes
         return kernel_for(scopes[step.left], scopes[step.right], scopes[step.result], self.problem.sizes)
 
@@ -84,23 +97,23 @@ class Schedule:
         for step in reversed(self.steps):
             if step.result not in needed:
                 continue
-            spent = [slot for slot in step[1:] if slot not in needed]
+            spent = [slot for slot in {step.left, step.right} if slot not in needed]
             needed.update(spent)
             program.append((self.kernel(step), *step, spent))
         return program[::-1]
 
-    def leaves(self, weights: Mapping[int, Array], algebra: Algebra) -> list[Any]:
+    def leaves(self, weights: Mapping[int, Array], algebra: Algebra, tables: Sequence[Array] = ()) -> list[Any]:
         """Return a value for each slot, with the tables and weights filled in. Missing weights are 1."""
         problem = self.problem
-        values: list[Any] = list(problem.tables)
+        values: list[Any] = [*tables, *problem.tables[len(tables) :]]
         for variable in problem.weight_leaves:
             given = weights[variable] if variable in weights else np.ones(problem.factors.sizes[variable])
             values.append(given[problem.cut[variable], ...])
         return [*map(algebra.encode, values), *[None] * (len(self.scopes) - len(values))]
 
-    def run(self, weights: Mapping[int, Array], algebra: Algebra) -> list[Any]:
+    def run(self, weights: Mapping[int, Array], algebra: Algebra, tables: Sequence[Array] = ()) -> list[Any]:
         """Return the slots' values, of which the total and the targets' derivatives are sure to be kept."""
-        values = self.leaves(weights, algebra)
+        values = self.leaves(weights, algebra, tables)
         plus = algebra.plus
         for kernel, result, left, right, spent in self._program:
             values[result] = kernel(values[left], values[right], plus)

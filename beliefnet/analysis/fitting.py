@@ -1,0 +1,158 @@
+"""Learning a network's tables from cases. Empty cells and unseen nodes are handled by EM."""
+
+import math
+import warnings
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from beliefnet.analysis.case_columns import check_decisions_made, node_columns, read_columns
+from beliefnet.inference.compiled.counting import Counter
+from beliefnet.inference.engine import Column
+from beliefnet.inference.factors import Factors
+from beliefnet.model.convert import NetworkLike, as_network
+from beliefnet.model.errors import ConvergenceWarning, ImpossibleEvidenceError, QuestionError
+from beliefnet.model.network import Network
+from beliefnet.model.nodes import Chance
+from beliefnet.model.tables import Array
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def fit(
+    network: NetworkLike,
+    cases: "pd.DataFrame",
+    *,
+    prior_strength: float | None = None,
+    from_scratch: bool = False,
+    nodes: Iterable[str] | None = None,
+    tolerance: float = 1e-6,
+    max_rounds: int = 1000,
+) -> Network:
+    """Return the network with its tables updated by the cases, and each row's new sample size.
+
+    A present row counts as `prior_strength` cases: by default its own sample size, or else 1. With 0, the result
+    is the maximum-likelihood one. `from_scratch` puts uniform rows in the place of the present ones. Rules, and
+    nodes that are not in `nodes`, stay as they are. EM stops when no probability moves by more than `tolerance`.
+
+    >>> import beliefnet as bn, pandas as pd
+    >>> rain = bn.fit(bn.load("sprinkler"), pd.DataFrame({"Rain": ["yes"] * 4}), prior_strength=4)["Rain"]
+    >>> rain.table.round(9).tolist(), float(rain.sample_size)
+    ([0.6, 0.4], 8.0)
+    """
+    if not 0 <= (prior_strength or 0) < math.inf or max_rounds < 1:
+        raise QuestionError("The prior strength must be at least 0, and the rounds at least 1.")
+    network = as_network(network)
+    columns = read_columns(network, cases, node_columns(network, cases))
+    if not len(cases) or not columns:
+        raise QuestionError("There are no cases to learn from.")
+    check_decisions_made(network, columns, (), cases.index)
+    factors = network.derived(Factors)
+    learned = _learned_nodes(network, nodes, set(factors.ancestors(columns)))
+    priors = {
+        v: np.full(node.table.shape, 1 / len(node.states)) if from_scratch else node.table
+        for v, node in learned.items()
+    }
+    strengths = {v: _strength(node, prior_strength, from_scratch) for v, node in learned.items()}
+
+    def updated(counts: Mapping[int, Array]) -> dict[int, Array]:
+        return {v: _rows(counts[v] + strengths[v][..., None] * prior, prior) for v, prior in priors.items()}
+
+    counts = _whole_counts(factors, columns, learned, len(cases))
+    if any(table.sum() < len(cases) for table in counts.values()):
+        counter, tables = Counter(factors, columns, len(cases)), list(factors.tables)
+        current = _starting_tables(
+            learned, counts, updated(counts), {v: (strengths[v] == 0) | from_scratch for v in learned}
+        )
+        for _ in range(max_rounds):
+            for variable, table in current.items():
+                tables[variable] = table
+            counts, logs = counter.run(tables)
+            if np.isneginf(logs).any():
+                raise ImpossibleEvidenceError(
+                    f"Row {cases.index[int(logs.argmin())]} is impossible under a rule or a zero that the cases "
+                    "cannot change. Correct the row, or fit from scratch."
+                )
+            before, current = current, updated(counts)
+            if (moved := max(np.abs(current[v] - before[v]).max() for v in current)) <= tolerance:
+                break
+        else:
+            warnings.warn(
+                f"After {max_rounds} rounds of EM, a probability still moved by {moved:.1g}.",
+                ConvergenceWarning,
+                stacklevel=2,
+            )
+    fitted = updated(counts)
+    learnt: Network = network.replace(
+        *(
+            replace(node, table=fitted[v], sample_size=strengths[v] + counts[v].sum(axis=-1))
+            for v, node in learned.items()
+        )
+    )
+    return learnt
+
+
+def _learned_nodes(network: Network, names: Iterable[str] | None, informed: set[int]) -> dict[int, Chance]:
+    """Return the nodes with plain tables that some column is at or below."""
+    plain = {
+        v: node
+        for v, node in enumerate(network.nodes)
+        if isinstance(node, Chance) and isinstance(node.table, np.ndarray)
+    }
+    wanted = (
+        set(plain)
+        if names is None
+        else {network.index[name] for name in ([names] if isinstance(names, str) else names)}
+    )
+    for variable in wanted.difference(plain):
+        raise QuestionError(f"{network.nodes[variable].name} has no plain table to learn. Rules are kept as they are.")
+    if not wanted & informed:
+        raise QuestionError("The cases say nothing about any table that can be learned.")
+    return {variable: node for variable, node in plain.items() if variable in wanted & informed}
+
+
+def _strength(node: Chance, given: float | None, from_scratch: bool) -> Array:
+    own = 0 if node.sample_size is None or from_scratch else node.sample_size
+    return np.broadcast_to(np.where(own, own, 1.0) if given is None else float(given), node.table.shape[:-1])
+
+
+def _rows(weights: Array, if_empty: Array) -> Array:
+    totals = weights.sum(axis=-1, keepdims=True)
+    return np.asarray(np.divide(weights, totals, out=if_empty.copy(), where=totals > 0))
+
+
+def _whole_counts(
+    factors: Factors, columns: Mapping[int, Column], learned: Iterable[int], count: int
+) -> dict[int, Array]:
+    """Count the cases in which a node and all its parents are observed."""
+    states = {}
+    for variable, (readings, codes) in columns.items():
+        states[variable] = np.array(
+            [-1 if f is None or f.state is None else f.state for f in readings], dtype=np.int32
+        )[codes]
+    counts = {}
+    for variable in learned:
+        family = np.array([states.get(member, np.full(count, -1)) for member in factors.scope(variable)])
+        table = factors.tables[variable]
+        cells = np.ravel_multi_index(tuple(family[:, (family >= 0).all(axis=0)]), table.shape)
+        counts[variable] = np.bincount(cells, minlength=table.size).reshape(table.shape).astype(float)
+    return counts
+
+
+def _starting_tables(
+    learned: Mapping[int, Chance],
+    counts: Mapping[int, Array],
+    believed: Mapping[int, Array],
+    free: Mapping[int, np.ndarray],
+) -> dict[int, Array]:
+    """Start from the whole cases. A row with no prior must allow every state, and none may sit on a symmetry."""
+    rng = np.random.default_rng(0)
+    starts = {}
+    for variable, node in learned.items():
+        open_minded = counts[variable] + node.table + 0.1 / len(node.states)
+        start = np.where(free[variable][..., None], open_minded, believed[variable])
+        starts[variable] = _rows(start * rng.uniform(1, 1.1, start.shape), start)
+    return starts

@@ -1,0 +1,103 @@
+"""Verbs that read a table of cases."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from beliefnet.analysis import fitting, prediction
+from beliefnet.analysis.progress import tracking
+from beliefnet.cli import options as o
+from beliefnet.formats.case_output import write_cases, write_csv
+from beliefnet.formats.case_tables import case_chunks, read_cases
+from beliefnet.formats.files import load, save
+from beliefnet.model.names import listing
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+verbs = typer.Typer()
+
+Cases = Annotated[
+    Path, typer.Argument(metavar="CASES", help="A .csv, .tsv or .xlsx file with a column for each node seen.")
+]
+Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="Which sheet of a workbook to read.")]
+
+
+@verbs.command(
+    epilog=o.examples("sample sprinkler -n 100 -o cases.csv", "predict sprinkler cases.csv --target Rain -o out.xlsx")
+)
+def predict(
+    source: o.Source,
+    cases: Cases,
+    targets: Annotated[
+        list[str] | None, o.repeated("-t", "--target", metavar="NODE", help="Add beliefs in this node.")
+    ] = None,
+    output: Annotated[Path | None, typer.Option("-o", "--output", help="Write .csv, .tsv or .xlsx.")] = None,
+    log_probability: Annotated[bool, typer.Option("--log-probability", help="Add log P(case).")] = False,
+    decision: Annotated[bool, typer.Option("--decision", help="Add the best option.")] = False,
+    next_observation: Annotated[bool, typer.Option("--next-observation", help="Add what to observe next.")] = False,
+    candidates: o.Candidates = None,
+    sheet: Sheet = None,
+    engine: o.Engine = "compiled",
+    _limit: o.MemoryLimit = o.GIGABYTES,
+) -> None:
+    """Add beliefs or advice to each row of a table."""
+    import pandas as pd
+
+    network = load(source)
+
+    def answered() -> Iterator["pd.DataFrame"]:
+        done = impossible = 0
+        with tracking(True, None) as report:
+            for chunk in case_chunks(cases, network, sheet=sheet):
+                found = prediction.predict(
+                    network,
+                    chunk,
+                    targets or (),
+                    log_probability=log_probability,
+                    decision=decision,
+                    next_observation=candidates or next_observation,
+                    flag_impossible=True,
+                    progress=lambda count, _, before=done: report(before + count),  # type: ignore[misc]
+                    engine=engine,
+                )
+                done, impossible = done + len(chunk), impossible + int(found["impossible"].sum())
+                yield pd.concat([chunk, found], axis=1)
+        if impossible:
+            typer.echo(f"Note: {impossible:,} of {done:,} cases are impossible, and are flagged so.", err=True)
+
+    if output:
+        write_cases(answered(), output)
+    else:
+        write_csv(answered(), sys.stdout.buffer)
+
+
+@verbs.command(
+    epilog=o.examples("sample asia -n 1000 -o cases.csv", "fit asia cases.csv --prior-strength 10 -o updated.toml")
+)
+def fit(
+    source: o.Source,
+    cases: Cases,
+    output: Annotated[Path, typer.Option("-o", "--output", help="The network file to write.")],
+    prior_strength: Annotated[
+        float | None, typer.Option(help="How many cases each present row counts as. [default: its sample size, or 1]")
+    ] = None,
+    from_scratch: Annotated[bool, typer.Option("--from-scratch", help="Start from uniform rows.")] = False,
+    nodes: Annotated[
+        list[str] | None, o.repeated("--node", metavar="NODE", help="Learn only these nodes' tables.")
+    ] = None,
+    sheet: Sheet = None,
+    _limit: o.MemoryLimit = o.GIGABYTES,
+) -> None:
+    """Learn or update a network's tables from cases."""
+    network = load(source)
+    table = read_cases(cases, network, sheet=sheet)
+    fitted = fitting.fit(network, table, prior_strength=prior_strength, from_scratch=from_scratch, nodes=nodes or None)
+    save(fitted, output)
+    kept = [name for name in network if fitted[name] == network[name]]
+    o.show_document(
+        [f"Learned from {len(table):,} cases and wrote {output}", *[f"Unchanged: {listing(kept)}."] * bool(kept)]
+    )

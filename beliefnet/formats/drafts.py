@@ -1,0 +1,151 @@
+"""What every reader of another program's format produces, and how it becomes a checked network."""
+
+import math
+import re
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from beliefnet.model.errors import BeliefNetError, ConversionWarning, FileError, TooLargeError
+from beliefnet.model.findings import Evidence
+from beliefnet.model.names import Names, listing
+from beliefnet.model.network import Network
+from beliefnet.model.nodes import Chance, Decision, Node, Utility
+from beliefnet.model.rules import Rule
+from beliefnet.model.tables import MOST_TABLE_ENTRIES, Array, Parents, check_table_size, rescale_foreign_rows
+
+Shape = tuple[int, ...]
+TableReader = Callable[[Parents, Shape], Array | Rule]
+
+POSITION = re.compile(r"\s*position\s*=\s*\(\s*([-\d.eE+]+)\s*,\s*([-\d.eE+]+)\s*\)\s*")
+
+
+@dataclass
+class Draft:
+    """A node as a file gives it. A table is its numbers with the last axis fastest, or a function that reads it."""
+
+    name: str
+    line: int
+    kind: type[Node] = Chance
+    states: Sequence[str] = ()
+    parents: Sequence[str] = ()
+    table: str | TableReader | None = None
+    is_rule: bool = False  # so that its size is no concern
+    experience: str | None = None  # sample sizes: one number, or one for each row
+    details: dict[str, Any] = field(default_factory=dict)
+
+    def add_property(self, text: str) -> None:
+        if position := POSITION.fullmatch(text):
+            self.details["position"] = position.groups()
+        elif text.strip():
+            self.details["note"] = "\n".join(filter(None, [self.details.get("note"), text.strip()]))
+
+
+def fault(line: int, cause: object) -> FileError:
+    return FileError(f"line {line}: {str(cause).removesuffix('.')}.")
+
+
+def tell(what: str, names: Sequence[str]) -> None:
+    """Warn of something that happened to these nodes, if to any."""
+    if names:
+        warnings.warn(f"{what}: {listing(names)}.", ConversionWarning, stacklevel=2)
+
+
+def read_floats(listed: str) -> list[float]:
+    """Read numbers, however they are grouped by commas and parentheses."""
+    try:
+        return list(map(float, listed.replace(",", " ").replace("(", " ").replace(")", " ").split()))
+    except ValueError as error:
+        raise FileError(f"expected a number, but found{str(error).partition(':')[2][:60]}.") from None
+
+
+def read_array(listed: str, shape: Shape) -> Array:
+    numbers = read_floats(listed)
+    if len(numbers) != math.prod(shape):
+        raise FileError(f"expected {math.prod(shape):,} numbers, but found {len(numbers):,}.")
+    return np.array(numbers).reshape(shape)
+
+
+def child_slowest(table: Array) -> Array:
+    """Put in our order the numbers of a file that lists all rows' first states first."""
+    return table.reshape(table.shape[-1], -1).T.reshape(table.shape)
+
+
+def certain(states: Names, outcomes: Sequence[int | None], shape: Shape) -> Array:
+    """Return the table in which each row is sure of one state, or for None has no idea."""
+    if len(outcomes) != math.prod(shape[:-1]):
+        raise FileError(f"expected {math.prod(shape[:-1]):,} resulting states, but found {len(outcomes):,}.")
+    picks = np.array([-1 if outcome is None else outcome for outcome in outcomes])[:, None]
+    return np.where(picks < 0, 1 / len(states), picks == np.arange(len(states))).reshape(shape)
+
+
+def by_name(drafts: Iterable[Draft]) -> dict[str, Draft]:
+    named: dict[str, Draft] = {}
+    for draft in drafts:
+        if named.setdefault(draft.name, draft) is not draft:
+            raise fault(draft.line, f"there are two nodes named {draft.name}")
+    return named
+
+
+def assemble(
+    drafts: Iterable[Draft], title: str = "", note: str = "", scenarios: Mapping[str, Evidence] | None = None
+) -> Network:
+    named = by_name(drafts)
+    declared = Names(list(named), "a declared node")
+    states = [Names(draft.states, f"a state of {name}") for name, draft in named.items()]
+    nodes, allowance = [], _Allowance()
+    for draft, own in zip(named.values(), states, strict=True):
+        try:
+            parents = {declared.match(parent): states[declared[parent]] for parent in draft.parents}
+            if len(parents) < len(draft.parents) or not all(parents.values()):
+                raise FileError("a parent is given twice, or has no states.")
+            if len(own) < len(draft.states) or not (own or draft.kind is Utility):
+                raise FileError("it has no states, or has one twice.")
+            nodes.append(_node(draft, own, parents, allowance))
+        except TooLargeError as error:
+            raise TooLargeError(f"line {draft.line}: {draft.name}: {error}") from None
+        except BeliefNetError as error:
+            raise fault(draft.line, f"{draft.name}: {str(error).removeprefix(f'{draft.name}: ')}") from None
+    return Network(nodes, title=title, note=note, scenarios=scenarios)
+
+
+class _Allowance:
+    """A tiny file can declare huge tables, so their total is limited before any is made."""
+
+    entries = 0
+
+    def take(self, shape: Shape) -> None:
+        check_table_size(shape)
+        self.entries += math.prod(shape)
+        if self.entries > MOST_TABLE_ENTRIES:
+            raise TooLargeError(f"the tables so far pass the limit of {MOST_TABLE_ENTRIES:,} entries in all.")
+
+
+def _node(draft: Draft, states: Names, parents: Parents, allowance: _Allowance) -> Node:
+    details = {key: value for key, value in draft.details.items() if value}
+    if details.get("label") == draft.name:
+        del details["label"]
+    if draft.kind is Decision:
+        return Decision(draft.name, draft.states, list(parents), **details)
+    if draft.table is None:
+        raise FileError("it has no table. Is the file cut short?")
+    rows = tuple(map(len, parents.values()))
+    shape = rows if draft.kind is Utility else (*rows, len(states))
+    if not draft.is_rule:
+        allowance.take(shape)
+    table = read_array(draft.table, shape) if isinstance(draft.table, str) else draft.table(parents, shape)
+    if draft.kind is Utility:
+        return Utility(draft.name, list(parents), table, **details)
+    if not isinstance(table, Rule):
+        table = rescale_foreign_rows(draft.name, table, parents)
+    if draft.experience and max(sizes := read_floats(draft.experience), default=0) > 0:
+        details["sample_size"] = sizes[0] if len(sizes) == 1 else np.maximum(read_array(draft.experience, rows), 0)
+    return Chance(draft.name, draft.states, list(parents), table, **details)
+
+
+def number_rows(table: Array) -> list[str]:
+    """Write each row at full precision."""
+    return [" ".join(map(repr, row)) for row in table.reshape(-1, table.shape[-1] if table.ndim else 1).tolist()]

@@ -1,0 +1,180 @@
+"""Writing another program's format without losing anything in silence.
+
+Names are made fit for the format. The text is then read back, and whatever did not come back goes into one
+comment, which other programs skip and beliefnet restores.
+"""
+
+import dataclasses
+import json
+import re
+import unicodedata
+import warnings
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from beliefnet.formats.drafts import tell
+from beliefnet.formats.toml import evidence_entry, read_evidence
+from beliefnet.model.errors import ConversionWarning, FileError
+from beliefnet.model.names import listing
+from beliefnet.model.network import Network
+from beliefnet.model.nodes import Chance, Node
+from beliefnet.model.renaming import renamed
+from beliefnet.model.rules import Rule
+
+KEYWORDS = (
+    "network|variable|probability|property|type|discrete|table|default|"
+    "net|node|potential|decision|utility|class|continuous|function|instance|temporal|data|states|label"
+)
+IDENTIFIER = rf"(?!(?:{KEYWORDS})$)[A-Za-z][A-Za-z0-9_]*"
+DETAILS = ("label", "note", "position", "cost", "sample_size")
+MARK = "beliefnet extras 1: "
+EXTRAS = re.compile(rb"^(?://|%|<!--) " + MARK.encode() + rb"(\{.*\})", re.MULTILINE)
+
+
+class Dialect(NamedTuple):
+    """What a format can hold."""
+
+    name: str
+    write: Callable[[Network], str]
+    read: Callable[[bytes], Network]
+    comment: str | None  # with {} for its text
+    node_names: str = IDENTIFIER
+    state_names: str = IDENTIFIER
+    holds_decisions: bool = True
+
+
+def export(network: Network, dialect: Dialect) -> str:
+    if not dialect.holds_decisions and (
+        others := [node.name for node in network.nodes if not isinstance(node, Chance)]
+    ):
+        raise FileError(
+            f"{dialect.name} cannot hold decisions or utilities, such as {listing(others)}. Use .xdsl or .net."
+        )
+    if dialect.comment is None:
+        return _export_numbers(network, dialect)
+    nodes = _fit(network, dialect.node_names, "N")
+    states = {node.name: _fit(node.states, dialect.state_names, "s") for node in network.nodes}
+    fitted = renamed(network, nodes, states)
+    labelled = (
+        dataclasses.replace(new, label=old.label or old.name) if old.name in nodes else new
+        for old, new in zip(network.nodes, fitted, strict=True)
+    )
+    text = dialect.write(Network(labelled, title=network.title, note=network.note))
+    back = dialect.read(text.encode())
+
+    extras: dict[str, Any] = {
+        key: getattr(network, key) for key in ("title", "note") if getattr(network, key) != getattr(back, key)
+    }
+    for old, new in zip(network.nodes, fitted, strict=True):
+        lost = {
+            key: _plain(getattr(old, key, None))
+            for key in DETAILS
+            if _plain(getattr(old, key, None)) != _plain(getattr(back[new.name], key, None))
+        }
+        lost |= {"name": old.name} if old.name in nodes else {}
+        lost |= {"states": {safe: state for state, safe in states[old.name].items()}} if states[old.name] else {}
+        if lost:
+            extras.setdefault("nodes", {})[new.name] = lost
+    for name, evidence in network.scenarios.items():
+        extras.setdefault("scenarios", {})[name] = {node: evidence_entry(given) for node, given in evidence.items()}
+
+    changes = [f"'{old}' is {new}" for old, new in nodes.items()]
+    changes += [f"{node}'s '{old}' is {new}" for node, own in states.items() for old, new in own.items()]
+    _say_all(
+        f"{dialect.name} cannot hold some names, so for other programs {{}}. beliefnet will restore them.", changes
+    )
+    ruled = (
+        old.name
+        for old, new in zip(network.nodes, fitted, strict=True)
+        if _has_rule(old) and not _has_rule(back[new.name])
+    )
+    tell("Rules were written out as tables", list(ruled))
+    # Punctuation inside the strings is escaped, so that no program's parser can trip on it.
+    line = re.sub(r'"(?:[^"\\]|\\.)*"', _escape, json.dumps(extras, separators=(",", ":")))
+    return text + (dialect.comment.format(MARK + line) + "\n" if extras else "")
+
+
+def _export_numbers(network: Network, dialect: Dialect) -> str:
+    changes = [
+        f"{variable} is {node.name} ({', '.join(node.states)})"
+        for variable, node in enumerate(network.nodes)
+        if (node.name, *node.states) != tuple(map(str, [variable, *range(len(node.states))]))
+    ]
+    _say_all(f"{dialect.name} holds only tables, and numbers nodes and states from 0: {{}}.", changes)
+    lost = [key for key in ("title", "note", "scenarios") if getattr(network, key)]
+    lost += [
+        f"{key.replace('_', ' ')}s" for key in DETAILS if any(_plain(getattr(node, key)) for node in network.nodes)
+    ]
+    tell(f"{dialect.name} has no place for", lost + ["rules"] * any(map(_has_rule, network.nodes)))
+    return dialect.write(network)
+
+
+def _say_all(message: str, changes: list[str]) -> None:
+    if changes:
+        warnings.warn(message.format("; ".join(changes)), ConversionWarning, stacklevel=2)
+
+
+def _has_rule(node: Node) -> bool:
+    return isinstance(node, Chance) and isinstance(node.table, Rule)
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.ndarray) else value
+
+
+def _escape(string: re.Match[str]) -> str:
+    inside = re.sub(
+        r'\\"|\\u....|\\.|[^\w .]',
+        lambda found: found[0] if found[0][0] == "\\" and found[0] != '\\"' else f"\\u{ord(found[0][-1]):04x}",
+        string[0][1:-1],
+    )
+    return f'"{inside}"'
+
+
+def _fit(names: Iterable[str], pattern: str, prefix: str) -> dict[str, str]:
+    """Return a new name for each that the pattern does not allow, or that differs from another only in case."""
+    taken: set[str] = set()
+    unfit = []
+    for name in names:
+        if re.fullmatch(pattern, name) and name.lower() not in taken:
+            taken.add(name.lower())
+        else:
+            unfit.append(name)
+    fitted, suffixes = {}, dict[str, int]()
+    for name in unfit:
+        stem = re.sub(
+            r"[^A-Za-z0-9]+", "_", unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+        ).strip("_")
+        candidate = stem = stem if re.fullmatch(IDENTIFIER, stem) else f"{prefix}_{stem}".rstrip("_")
+        while candidate.lower() in taken:
+            suffixes[stem] = suffixes.get(stem, 1) + 1
+            candidate = f"{stem}_{suffixes[stem]}"
+        taken.add(candidate.lower())
+        fitted[name] = candidate
+    return fitted
+
+
+def restore(network: Network, content: bytes) -> Network:
+    """Apply the comment that `export` wrote, if the file has one, to those nodes and states that are still there."""
+    if MARK.encode() not in content or not (found := EXTRAS.search(content)):
+        return network
+    try:
+        extras = json.loads(found[1])
+        by_node = {name: lost for name, lost in extras.get("nodes", {}).items() if name in network}
+        names = {name: lost["name"] for name, lost in by_node.items() if "name" in lost}
+        nodes = renamed(network, names, {name: lost.get("states", {}) for name, lost in by_node.items()})
+        details = [{key: value for key, value in by_node.get(name, {}).items() if key in DETAILS} for name in network]
+        saved = extras.get("scenarios", {})
+        return Network(
+            (dataclasses.replace(node, **own) for node, own in zip(nodes, details, strict=True)),
+            title=extras.get("title", network.title),
+            note=extras.get("note", network.note),
+            scenarios={
+                **network.scenarios,
+                **{name: {n: read_evidence(e) for n, e in saved[name].items()} for name in saved},
+            },
+        )
+    except (ValueError, TypeError, AttributeError, KeyError) as error:
+        raise FileError(f"the comment '{MARK}…' does not fit the network ({error}). Delete that line.") from None

@@ -1,0 +1,192 @@
+"""GeNIe's and SMILE's XDSL format."""
+
+import functools
+import math
+import xml.etree.ElementTree as ET
+
+import numpy as np
+
+from beliefnet.formats.drafts import (
+    Draft,
+    Shape,
+    assemble,
+    by_name,
+    certain,
+    fault,
+    number_rows,
+    read_array,
+    read_floats,
+    tell,
+)
+from beliefnet.formats.markup import Element, add, parse, to_text
+from beliefnet.model.errors import FileError
+from beliefnet.model.names import Names
+from beliefnet.model.network import Network
+from beliefnet.model.nodes import Chance, Decision, Node, Utility
+from beliefnet.model.rules import NoisyMax, StrongestWins
+from beliefnet.model.tables import Array, Parents, rescale_foreign_rows
+
+KINDS: dict[str, type[Node]] = {
+    "cpt": Chance,
+    "deterministic": Chance,
+    "noisymax": Chance,
+    "decision": Decision,
+    "utility": Utility,
+}
+UNDERSTOOD = {
+    "state",
+    "parents",
+    "probabilities",
+    "resultingstates",
+    "strengths",
+    "parameters",
+    "utilities",
+    "property",
+}
+LARGEST_PLAIN_TABLE = 4096  # up to this a noisy rule is written out, since few programs read <noisymax>
+HALF_WIDTH, HALF_HEIGHT = 40, 20
+
+
+def read(content: bytes) -> Network:
+    root = parse(content)
+    if root.tag != "smile" or not root.all("nodes"):
+        raise fault(root.line, f"expected <nodes> inside <smile>, but found <{root.tag}>")
+    for dynamic in root.all("dynamic"):
+        raise fault(dynamic.line, "time slices cannot be represented. Unroll the network in GeNIe first")
+    elements = root.all("nodes")[0].children
+    weights = _utility_weights(elements)
+    named = by_name(_read_node(element, weights) for element in elements if element.tag != "mau")
+    title = note = ""
+    for element in (element for extension in root.all("extensions") for element in extension.walk()):
+        if element.tag == "genie":
+            title, note = element.attributes.get("name", ""), element.text_of("comment")
+        elif element.tag == "node" and (draft := named.get(element.attributes.get("id", ""))):
+            draft.details["label"] = element.text_of("name")
+            draft.details["note"] = "\n".join(filter(None, [element.text_of("comment"), draft.details.get("note")]))
+            if len(box := read_floats(element.text_of("position"))) == 4:
+                draft.details["position"] = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
+    scenarios = {
+        case.attributes.get("name", ""): {
+            e.attributes.get("node"): e.attributes.get("state") for e in case.all("evidence")
+        }
+        for cases in root.all("cases")
+        for case in cases.all("case")
+    }
+    network = assemble(named.values(), title, note, scenarios)
+    tell(
+        "Weighted sums were folded into the utility nodes that they add up",
+        [_id(e) for e in elements if e.tag == "mau"],
+    )
+    unread = (
+        f"<{c.tag}> of {_id(e)}" for e in elements if e.tag != "mau" for c in e.children if c.tag not in UNDERSTOOD
+    )
+    tell("Parts that do not bear on beliefs were left out", list(unread))
+    return network
+
+
+def _id(element: Element) -> str:
+    return element.attributes.get("id", "")
+
+
+def _read_node(element: Element, weights: dict[str, float]) -> Draft:
+    name = _id(element)
+    if element.tag not in KINDS:
+        raise fault(element.line, f"{name} is a node of the kind <{element.tag}>, which cannot be represented")
+    states = list(map(_id, element.all("state")))
+    draft = Draft(name, element.line, KINDS[element.tag], states, element.text_of("parents").split())
+    if element.tag == "noisymax":
+        draft.table, draft.is_rule = functools.partial(_noisy_max, element, states), True
+    elif element.tag == "deterministic":
+        index, outcomes = Names(states, "one of its states"), element.text_of("resultingstates").split()
+        draft.table = lambda _, shape: certain(index, [index[outcome] for outcome in outcomes], shape)
+    elif element.tag == "utility":
+        draft.table = lambda _, shape: read_array(element.text_of("utilities"), shape) * weights.get(name, 1)
+    else:
+        draft.table = element.text_of("probabilities")
+    for each in element.all("property"):
+        draft.add_property(f"{_id(each)} = {each.text}")
+    return draft
+
+
+def _utility_weights(elements: list[Element]) -> dict[str, float]:
+    """Return how much each utility counts, through any weighted sums. A sum comes after its parents."""
+    weights: dict[str, float] = {}
+    earlier = {_id(element): place for place, element in enumerate(elements) if element.tag in ("utility", "mau")}
+    for place, mau in reversed(list(enumerate(elements))):
+        if mau.tag == "mau":
+            parents, own = mau.text_of("parents").split(), read_floats(mau.text_of("weights"))
+            if (
+                len(own) != len(parents)
+                or mau.all("expression")
+                or any(earlier.get(p, place) >= place for p in parents)
+            ):
+                raise fault(
+                    mau.line, f"{_id(mau)} is not a plain weighted sum of utilities, so it cannot be represented"
+                )
+            for parent, weight in zip(parents, own, strict=True):
+                weights[parent] = weights.get(parent, 0) + weight * weights.get(_id(mau), 1)
+    return weights
+
+
+def _noisy_max(element: Element, states: list[str], parents: Parents, shape: Shape) -> NoisyMax:
+    """Each parent's rows follow the order that `strengths` gives its states. The leak's row comes last."""
+    rows: Array = read_array(element.text_of("parameters"), (sum(shape[:-1]) + 1, shape[-1]))
+    numbered = Names([str(row + 1) for row in range(len(rows))], "a row")
+    *causes, leak = rescale_foreign_rows(_id(element), rows, {"number": numbered}).tolist()
+    strengths, effects, start = element.text_of("strengths").split(), {}, 0
+    for parent, own in parents.items():
+        order = strengths[start : start + len(own)] if strengths else list(map(str, range(len(own))))
+        if sorted(order) != sorted(map(str, range(len(own)))):
+            raise FileError(f"its strengths must list each state of {parent} once.")
+        effects[parent] = {own.names[int(state)]: causes[start + rank] for rank, state in enumerate(order)}
+        start += len(own)
+    return NoisyMax(effects, states[-1], leak)
+
+
+def write(network: Network) -> str:
+    root = ET.Element("smile", version="1.0", id="Network", numsamples="10000")
+    nodes, layout = (
+        add(root, "nodes"),
+        add(add(root, "extensions"), "genie", version="1.0", app="beliefnet", name=network.title),
+    )
+    if network.note:
+        add(layout, "comment", network.note)
+    for place, variable in enumerate(network.order):
+        node = network.nodes[variable]
+        tag, parts = _definition(network, variable)
+        element = add(nodes, tag, id=node.name)
+        for state in node.states:
+            add(element, "state", id=state)
+        for part, text in {"parents": " ".join(node.parents), **parts}.items():
+            if text:
+                add(element, part, text)
+        drawn = add(layout, "node", id=node.name)
+        add(drawn, "name", node.label or node.name)
+        add(drawn, "interior", color="e5f6f7")
+        add(drawn, "outline", color="000080")
+        add(drawn, "font", color="000000", name="Arial", size="8")
+        x, y = map(round, node.position or (80 + 140 * (place % 8), 60 + 100 * (place // 8)))
+        add(drawn, "position", f"{x - HALF_WIDTH} {y - HALF_HEIGHT} {x + HALF_WIDTH} {y + HALF_HEIGHT}")
+        if node.note:
+            add(drawn, "comment", node.note)
+    return to_text(root)
+
+
+def _definition(network: Network, variable: int) -> tuple[str, dict[str, str]]:
+    node, parents = network.nodes[variable], network.parent_states(variable)
+    if isinstance(node, Decision):
+        return "decision", {}
+    if (
+        isinstance(node.table, StrongestWins)
+        and math.prod(map(len, parents.values())) * len(node.states) > LARGEST_PLAIN_TABLE
+    ):
+        leak, proposals, first_is_strongest = node.table.proposals(network.state_index[variable], parents)
+        if first_is_strongest and all((rows[:, -1] == 1).any() for rows in proposals):
+            orders = [np.argsort(rows[:, -1], kind="stable") for rows in proposals]  # ending in a state of no effect
+            table = np.vstack([*(rows[order] for rows, order in zip(proposals, orders, strict=True)), leak])
+            return "noisymax", {
+                "strengths": " ".join(map(str, np.concatenate(orders))),
+                "parameters": " ".join(number_rows(table)),
+            }
+    numbers = " ".join(number_rows(network.table(node.name)))
+    return ("utility", {"utilities": numbers}) if isinstance(node, Utility) else ("cpt", {"probabilities": numbers})

@@ -1,0 +1,138 @@
+"""Hugin's NET language, which Netica, SamIam, UnBBayes and others also write."""
+
+import functools
+import itertools
+import re
+
+import numpy as np
+
+from beliefnet.formats.drafts import Draft, Shape, assemble, by_name, fault, number_rows, read_array, tell
+from beliefnet.formats.scanner import Scanner, Section, quoted, split_words
+from beliefnet.formats.text import decode, encoding_of
+from beliefnet.model.network import Network
+from beliefnet.model.nodes import Chance, Decision, Node, Utility
+from beliefnet.model.tables import ROW_TOLERANCE, Array, Parents
+
+KINDS: dict[str, type[Node]] = {"node": Chance, "decision": Decision, "utility": Utility}
+REFUSED = {
+    "continuous": "a continuous node",
+    "function": "a function node",
+    "instance": "an instance of a class",
+    "temporal": "a link between time slices",
+}
+POTENTIAL = re.compile(r"\s*+potential\s*+\(([^()|]*+)\|?([^()|]*+)\)\s*+", re.IGNORECASE)
+
+
+def read(content: bytes) -> Network:
+    scanner = Scanner(decode(content, encoding_of(content)), r"%[^\n]*|//[^\n]*")
+    sections = scanner.sections()
+    classes = [section for section in sections if section.keyword == "class"]
+    if len(classes) > 1:
+        raise fault(classes[1].line, "a file of several classes cannot be represented. Save it as one flat network")
+    heading, drafts, potentials = {}, [], []
+    for section in itertools.chain(sections, *(each.sections for each in classes)):
+        if section.keyword in ("net", "class"):
+            heading = {key: scanner.unquote(value) for key, value in section.fields.items()}
+        elif section.keyword == "potential":
+            potentials.append(section)
+        else:
+            drafts.append(_read_node(scanner, section))
+
+    named, rescaled, filled = by_name(drafts), list[str](), set[str]()
+    for section in potentials:
+        family = POTENTIAL.fullmatch(section.heading)
+        children = scanner.words(family[1]) if family else []
+        if not family or len(children) != 1:
+            raise fault(section.line, "a potential is for one node, as in `potential (Child | Parent)`")
+        if children[0] not in named or children[0] in filled:
+            raise fault(section.line, f"{children[0]} is not declared, or has a second potential")
+        draft = named[children[0]]
+        filled.add(draft.name)
+        draft.line, draft.parents, draft.experience = (
+            section.line,
+            scanner.words(family[2]),
+            section.fields.get("experience"),
+        )
+        if split_words(data := section.fields.get("data", "")):
+            draft.table = data if draft.kind is Utility else functools.partial(_normalised, draft.name, data, rescaled)
+        elif "model_data" in section.fields and draft.kind is not Decision:
+            raise fault(section.line, f"{draft.name} is given by an equation. Have Hugin save its table too")
+    # A node with no potential at all is refused, since that is how a file that was cut short looks.
+    empty = [draft for draft in drafts if draft.table is None and draft.kind is not Decision and draft.name in filled]
+    for draft in empty:
+        draft.table = _zeros if draft.kind is Utility else uniform
+    network = assemble(drafts, heading.get("name", ""), heading.get("hr_desc", ""))
+    tell("Tables that were empty are uniform, or for utilities zero, as in Hugin", [draft.name for draft in empty])
+    tell("Rows that did not sum to 1 were rescaled, as in Hugin", rescaled)
+    return network
+
+
+def _read_node(scanner: Scanner, section: Section) -> Draft:
+    *keywords, name = ["", *scanner.words(section.heading)]
+    keywords = [keyword.lower() for keyword in keywords]
+    for keyword in filter(REFUSED.__contains__, keywords):
+        raise fault(
+            section.line, f"`{scanner.unquote(section.heading)}` is {REFUSED[keyword]}, which cannot be represented"
+        )
+    if not keywords or keywords[-1] not in KINDS:
+        raise fault(
+            section.line,
+            f"expected a node, decision, utility or potential, not `{scanner.unquote(section.heading)[:60]}`",
+        )
+    draft, fields = Draft(name, section.line, KINDS[keywords[-1]]), section.fields
+    states, values = scanner.words(fields.get("states", "")), split_words(fields.get("state_values", ""))
+    if scanner.unquote(fields.get("subtype", "")) == "interval":
+        values = [f"{low} - {high}" for low, high in itertools.pairwise(values)]
+    if not states or not all(map(str.strip, states)):
+        states = values or [state.strip() or str(number) for number, state in enumerate(states)]
+    draft.states = () if draft.kind is Utility else states
+    draft.details = {
+        "label": scanner.unquote(fields.get("label", "")),
+        "note": scanner.unquote(fields.get("hr_desc", "")),
+    }
+    if len(position := split_words(fields.get("position", ""))) == 2:  # Hugin's y axis points up
+        draft.details["position"] = position[0], position[1][1:] if position[1][0] == "-" else f"-{position[1]}"
+    return draft
+
+
+def _normalised(name: str, data: str, rescaled: list[str], _: Parents, shape: Shape) -> Array:
+    table = read_array(data, shape)
+    totals = table.sum(axis=-1, keepdims=True)
+    if not (np.isfinite(totals).all() and (totals > 0).all() and np.abs(totals - 1).max() > ROW_TOLERANCE):
+        return table
+    rescaled.append(name)
+    return np.asarray(table / totals)
+
+
+def uniform(_: Parents, shape: Shape) -> Array:
+    return np.full(shape, 1 / shape[-1])
+
+
+def _zeros(_: Parents, shape: Shape) -> Array:
+    return np.zeros(shape)
+
+
+def write(network: Network) -> str:
+    lines = ["net", "{", f"  name = {quoted(network.title)};", "}"]
+    for node in network.nodes:
+        keyword = next(keyword for keyword, kind in KINDS.items() if isinstance(node, kind))
+        lines += [f"{keyword} {node.name}", "{"]
+        lines += [f"  states = ({' '.join(map(quoted, node.states))});"] * bool(node.states)
+        lines += [f"  label = {quoted(node.label)};"] * bool(node.label)
+        lines += [f"  HR_Desc = {quoted(node.note)};"] * bool(node.note)
+        if node.position:
+            lines.append(f"  position = ({round(node.position[0])} {-round(node.position[1])});")
+        lines.append("}")
+    for node in network.nodes:
+        lines += [f"potential ({' | '.join(filter(None, [node.name, ' '.join(node.parents)]))})", "{"]
+        if not isinstance(node, Decision):
+            lines.append(f"  data = {_nested(network.table(node.name))};")
+        lines.append("}")
+    return "\n".join(lines) + "\n"
+
+
+def _nested(table: Array) -> str:
+    groups = [f"({row})" for row in number_rows(table)]
+    for size in reversed(table.shape[:-1]):
+        groups = ["(" + "\n    ".join(groups[start : start + size]) + ")" for start in range(0, len(groups), size)]
+    return groups[0]
