@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -22,6 +23,7 @@ Row = Sequence[Any]
 SEPARATORS = ",;\t|"
 ROWS_SEARCHED = 100  # for the header
 BYTES_SAMPLED = 1 << 20  # for the encoding and the separator
+NOT_A_CASE = re.compile(r"\s*(?:[(\[].*[)\]]|(?:grand )?totals?:?|sum|mean|average|units?|```)\s*$", re.IGNORECASE)
 CELLS_AT_ONCE = 1_000_000
 MOST_WORKBOOK_BYTES = 2_000_000_000  # unzipped
 
@@ -57,7 +59,7 @@ def case_chunks(path: FilePath, network: NetworkLike, *, sheet: str | None = Non
         while not header[-1].strip():
             header.pop()
         numbered = enumerate(itertools.chain(top[place + 1 :], rows), start=place + 2)
-        cases = _cases(numbered, header, only_nodes=matches == len(header))
+        cases = _cases(numbered, header, [place for place, cell in enumerate(header) if fold(cell) in names])
         size = max(1, CELLS_AT_ONCE // len(header))
         chunk = list(itertools.islice(cases, size))
         while True:
@@ -78,12 +80,12 @@ def _is_filled(cell: Any) -> bool:
     return cell is not None and bool(str(cell).strip())
 
 
-def _cases(rows: Iterable[tuple[int, Row]], header: list[str], *, only_nodes: bool) -> Iterator[tuple[int, Row]]:
+def _cases(rows: Iterable[tuple[int, Row]], header: list[str], nodes: list[int]) -> Iterator[tuple[int, Row]]:
     """Drop blank lines and repeats of the header. Empty cells between cases are a case if no column names them."""
     width, empty = len(header), list[int]()
     for number, row in rows:
         if not any(map(_is_filled, row)):
-            if only_nodes and len(row) >= width:
+            if len(nodes) == width and len(row) >= width:
                 empty.append(number)
             continue
         if len(row) != width:
@@ -92,7 +94,9 @@ def _cases(rows: Iterable[tuple[int, Row]], header: list[str], *, only_nodes: bo
                     f"row {number} has a cell beyond the header's {width} columns. Give that column a name."
                 )
             row = [*row[:width], *[None] * (width - len(row))]
-        if row[0] != header[0] or list(row) != header:
+        if not any(_is_filled(row[place]) for place in nodes) and NOT_A_CASE.match(str(next(filter(_is_filled, row)))):
+            warnings.warn(f"Row {number} was skipped, as units or a total.", ConversionWarning, stacklevel=2)
+        elif row[0] != header[0] or list(row) != header:
             yield from ((each, [None] * width) for each in empty)
             empty.clear()
             yield number, row

@@ -46,6 +46,12 @@ def test_a_table_as_people_save_it(content, tmp_path, monkeypatch):
     assert answers(tmp_path / "cases.csv") == pytest.approx(EXPECTED)
 
 
+def test_units_and_totals_are_not_cases(tmp_path):
+    (tmp_path / "cases.csv").write_text(CLEAN.replace("\n", "\n,,(kg)\n", 1) + "Total,,28.5\n", encoding="utf-8")
+    with pytest.warns(bn.ConversionWarning, match="Row (2|10) was skipped"):
+        assert answers(tmp_path / "cases.csv") == pytest.approx(EXPECTED)
+
+
 def test_a_workbook(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Read me"])

@@ -17,7 +17,8 @@ XDSL = """\
 <noisymax id="B"><state id="yes"/><state id="no"/><parents>A</parents>
 <strengths>2 0 1</strengths><parameters>0.9 0.1 0.4 0.6 0 1 0.5 0.5</parameters></noisymax>
 <deterministic id="C"><state id="t"/><state id="f"/><parents>B</parents>
-<resultingstates>f t</resultingstates></deterministic><decision id="D"><state id="go"/><state id="stay"/><parents>C</parents></decision>
+<resultingstates>f t</resultingstates></deterministic>
+<decision id="D"><state id="go"/><state id="stay"/><parents>C</parents></decision>
 <utility id="U"><parents>B D</parents><utilities>1 2 3 4</utilities></utility>
 <utility id="V"><parents>D</parents><utilities>1 0</utilities></utility>
 <mau id="M"><parents>U V</parents><weights>2 3</weights></mau>
@@ -126,10 +127,10 @@ def test_uai():
     [
         (".xdsl", "deterministic", "equation", "line 6: C is a node of the kind <equation>"),
         (".xdsl", "</nodes>", "</nodes><dynamic/>", "time slices"),
-        (".xdsl", "<weights>2 3</weights>", "<expression>U*V</expression>", "line 10: M is not a plain weighted sum"),
+        (".xdsl", "<weights>2 3</weights>", "<expression>U*V</expression>", "line 11: M is not a plain weighted sum"),
         (".xdsl", "2 0 1", "2 0 0", "line 4: B: its strengths"),
         (".xdsl", "0.2 0.5 0.3", "0.2 0.8", "line 3: A: expected 3 numbers, but found 2"),
-        (".xdsl", "</smile>", "", "line 15: this is not well-formed XML"),
+        (".xdsl", "</smile>", "", "line 16: this is not well-formed XML"),
         (".xml", "<!ELEMENT BIF ( NETWORK )*>", '<!ENTITY a "aaaa">', "line 2: XML entities are not allowed"),
         (".xml", "<!ELEMENT BIF ( NETWORK )*>", '<!ENTITY a SYSTEM "secret.txt">', "XML entities are not allowed"),
         (".xml", "<NAME>A</NAME>", "<a>" * 200, "nested more than 100 deep"),
