@@ -31,6 +31,7 @@ from beliefnet.model.errors import (
     EvidenceError,
     FileError,
     ImpossibleEvidenceError,
+    JudgementError,
     NetworkError,
     PrecisionError,
     QuestionError,
@@ -42,6 +43,7 @@ from beliefnet.model.intervention import intervene
 from beliefnet.model.network import Network
 from beliefnet.model.nodes import Chance, Decision, Utility
 from beliefnet.model.rules import AndGate, NoisyMax, NoisyOr, OddsRule, OrGate
+from beliefnet.present import chart
 from beliefnet.present.drawing import draw
 from beliefnet.present.plan_drawing import draw_plan
 from beliefnet.present.reports import report
@@ -56,6 +58,7 @@ __all__ = [
     "Exponential",
     "FileError",
     "ImpossibleEvidenceError",
+    "JudgementError",
     "Likelihood",
     "Network",
     "NetworkError",
@@ -72,6 +75,7 @@ __all__ = [
     "Utility",
     "beliefs",
     "best_tests",
+    "chart",
     "check",
     "coarsest_reading",
     "compare_views",

@@ -2,11 +2,35 @@
 
 import argparse
 
-from benchmarks import beliefs, decisions, drop_in, files, first_answer, fitting, memory, prediction, ranking, shapes
+from benchmarks import (
+    beliefs,
+    decisions,
+    drop_in,
+    files,
+    first_answer,
+    fitting,
+    memory,
+    prediction,
+    ranking,
+    shapes,
+    thresholds,
+)
 
 SUITES = {
     module.__name__.rpartition(".")[2]: module
-    for module in (beliefs, ranking, decisions, prediction, first_answer, shapes, drop_in, fitting, files, memory)
+    for module in (
+        beliefs,
+        ranking,
+        decisions,
+        prediction,
+        first_answer,
+        shapes,
+        drop_in,
+        fitting,
+        files,
+        thresholds,
+        memory,
+    )
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

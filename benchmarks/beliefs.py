@@ -11,7 +11,7 @@ TOO_SLOW_FOR_PGMPY = ["barley", "diabetes", "link", "mildew", "munin", "munin1",
 
 def compare(network, where, count=202):
     """Return our seconds and pyAgrum's, having checked that the answers agree."""
-    peers = [partial(h.pyagrum_beliefs, engine, list(network)) for engine in h.pyagrum_engines(h.to_pyagrum(network))]
+    peers = (partial(h.pyagrum_beliefs, engine, list(network)) for engine in h.pyagrum_engines(h.to_pyagrum(network)))
     (ours, found), (theirs, expected) = h.race(
         partial(h.our_beliefs, network), peers, h.draw_evidence(network, count, where)
     )

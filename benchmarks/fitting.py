@@ -11,7 +11,7 @@ import beliefnet as bn
 from benchmarks import harness as h
 
 ROUNDS, CASES = 10, 2000
-HIDDEN = {"asia": "either", "alarm": "HYPOVOLEMIA", "hepar2": "Cirrhosis"}
+HIDDEN = {"asia": "either", "alarm": "HYPOVOLEMIA"}
 
 
 def ours(network, cases):
@@ -49,20 +49,19 @@ def run(names=HIDDEN):
         scattered = whole.mask(np.random.default_rng(0).random(whole.shape) < 0.2)
         for label, cases in (("20% of cells", scattered), ("one node", whole.assign(**{hidden: None}))):
             seconds, fitted = h.timed(ours, network, cases)
-            fit, truth = (
-                bn.predict(net, cases, log_probability=True)["log_probability"].mean() for net in (fitted, network)
-            )
+            fit, truth = (bn.predict(net, cases, log_probability=True).mean().item() for net in (fitted, network))
             assert fit > truth - 0.05  # ten rounds come close to the likelihood of the network that made the cases
             peers = {"pyAgrum": h.timed(with_pyagrum, h.to_pyagrum(network), cases)}
             assert peers["pyAgrum"][1] <= ROUNDS + 1
-            if label == "one node" and name != "hepar2":  # which takes pgmpy minutes
+            if label == "one node":
                 peers["pgmpy"] = h.timed(with_pgmpy, network, cases, hidden)
             times = {peer: 1e3 * took for peer, (took, _) in peers.items()}
+            ratio = min(times.values()) / 1e3 / seconds
             h.row(
                 name,
                 label,
                 times.get("pgmpy", ""),
                 times["pyAgrum"],
                 1e3 * seconds,
-                min(times.values()) / 1e3 / seconds,
+                ratio,
             )

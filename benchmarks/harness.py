@@ -93,13 +93,12 @@ def to_pyagrum(network):
 
 
 def pyagrum_engines(model):
-    """Both exact engines, on one thread and on two. Each is reused from question to question."""
-    engines = []
+    """Both exact engines, on one thread and on two. They come one at a time, since each can hold gigabytes."""
     for kind in (gum.ShaferShenoyInference, gum.LazyPropagation):
         for threads in (1, 2):
-            engines.append(kind(model))
-            engines[-1].setNumberOfThreads(threads)
-    return engines
+            engine = kind(model)
+            engine.setNumberOfThreads(threads)
+            yield engine
 
 
 def pyagrum_beliefs(engine, names, evidence):

@@ -2,6 +2,7 @@
 
 import doctest
 import re
+import runpy
 import shlex
 from pathlib import Path
 
@@ -30,3 +31,13 @@ def test_examples(page, run, tmp_path, monkeypatch):
                 code, output, errors = run(*shlex.split(command))
                 assert bool(code) == expected.startswith("Error"), errors
                 assert doctest.OutputChecker().check_output(expected or "...", errors + output, FLAGS), errors + output
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [("plan_and_report", "net gain of 5.4333"), ("from_pgmpy", "Run Mary"), ("how_sure", "P(Weather = sun)")],
+)
+def test_scripted_analyses(script, expected, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    runpy.run_path(str(ROOT / "docs" / "analyses" / f"{script}.py"))
+    assert expected in capsys.readouterr().out

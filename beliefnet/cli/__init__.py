@@ -6,7 +6,7 @@ import warnings
 
 import typer
 
-from beliefnet.cli import deciding, doubting, networks, options, reasoning, serving, tables
+from beliefnet.cli import deciding, doubting, judging, networks, options, reasoning, serving, tables
 from beliefnet.model.errors import BeliefNetError
 from beliefnet.present.document import printable
 
@@ -21,7 +21,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-for module in (reasoning, deciding, doubting, tables, networks, serving):
+for module in (reasoning, deciding, doubting, tables, judging, networks, serving):
     app.add_typer(module.verbs)
 
 

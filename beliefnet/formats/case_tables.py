@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any
 
 from beliefnet.formats.files import FilePath, naming_file
 from beliefnet.formats.text import encoding_of
-from beliefnet.model.convert import NetworkLike, as_network
 from beliefnet.model.errors import ConversionWarning, FileError, TooLargeError
 from beliefnet.model.names import Names, fold, listing
 
@@ -23,13 +22,13 @@ Row = Sequence[Any]
 SEPARATORS = ",;\t|"
 ROWS_SEARCHED = 100  # for the header
 BYTES_SAMPLED = 1 << 20  # for the encoding and the separator
-NOT_A_CASE = re.compile(r"\s*(?:[(\[].*[)\]]|(?:grand )?totals?:?|sum|mean|average|units?|```)\s*$", re.IGNORECASE)
+NOT_A_CASE = re.compile(r"\s*(?:[(\[].*[)\]]|(?:grand )?totals?:?|sum|mean|average|units?|-|```)\s*$", re.IGNORECASE)
 CELLS_AT_ONCE = 1_000_000
 MOST_WORKBOOK_BYTES = 2_000_000_000  # unzipped
 
 
-def read_cases(path: FilePath, network: NetworkLike, *, sheet: str | None = None) -> "pd.DataFrame":
-    """Read a table whose header names some of the network's nodes. Its index is the file's row numbers.
+def read_cases(path: FilePath, network: Iterable[Any], *, sheet: str | None = None) -> "pd.DataFrame":
+    """Read a table whose header names some of the network's nodes, or of a list of headings. Its index is the file's row numbers.
 
     Cells of a CSV file stay text, so that states such as NA or 01 are safe. Raises FileError.
     """
@@ -38,11 +37,11 @@ def read_cases(path: FilePath, network: NetworkLike, *, sheet: str | None = None
     return pd.concat(case_chunks(path, network, sheet=sheet))
 
 
-def case_chunks(path: FilePath, network: NetworkLike, *, sheet: str | None = None) -> Iterator["pd.DataFrame"]:
+def case_chunks(path: FilePath, network: Iterable[Any], *, sheet: str | None = None) -> Iterator["pd.DataFrame"]:
     """Yield at least one chunk, with memory that does not grow with the file."""
     import pandas as pd
 
-    names, file = {fold(name) for name in as_network(network)}, Path(path).expanduser()
+    names, file = {fold(name) for name in network}, Path(path).expanduser()
     with naming_file(path):
         if file.suffix.lower() in (".xls", ".ods", ".numbers"):
             raise FileError("save it as .xlsx or .csv first.")
@@ -53,7 +52,7 @@ def case_chunks(path: FilePath, network: NetworkLike, *, sheet: str | None = Non
         matches, place = _find_header(top, names)
         if not matches:
             raise FileError(
-                f"no row near the top has a cell that names a node, such as {listing(as_network(network), 'or')}."
+                f"no row near the top has a cell that names a node or a wanted column, such as {listing(network, 'or')}."
             )
         header = ["" if cell is None else str(cell) for cell in top[place]]
         while not header[-1].strip():

@@ -38,6 +38,10 @@ class QuestionError(BeliefNetError, ValueError):
     """The question has no answer on this network."""
 
 
+class JudgementError(BeliefNetError, ValueError):
+    """Answers, forecasts or data cannot be used as they are."""
+
+
 class TooLargeError(BeliefNetError):
     """The work is past a stated limit, and was not started."""
 

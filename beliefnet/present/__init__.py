@@ -10,6 +10,7 @@ from beliefnet.present import sentences, views  # noqa: F401 (they register them
 from beliefnet.present.document import view
 from beliefnet.present.drawing import draw
 from beliefnet.present.html import render_html
+from beliefnet.present.pictures import Picture
 from beliefnet.present.plan_drawing import draw_plan
 from beliefnet.present.text import render_text
 
@@ -35,3 +36,10 @@ def _(plan: Plan) -> str:
 @as_html.register
 def _(network: Network) -> str | None:
     return draw(network)._repr_html_() if len(network) <= MOST_NODES_IN_NOTEBOOK else None
+
+
+def chart(result: Result) -> Picture:
+    """Chart a distribution, a pool, a classical model, a scorecard, a threshold or a decision curve."""
+    from beliefnet.present.charts import chart_of
+
+    return chart_of(result)

@@ -1,5 +1,6 @@
 """What a result shows, apart from the medium. All text in it is plain, and is escaped when rendered."""
 
+import importlib
 import math
 import re
 from collections.abc import Iterable, Sequence
@@ -47,7 +48,10 @@ Document = list[Block]
 
 @singledispatch
 def view(result: object) -> Document:
-    raise NotImplementedError(type(result))
+    importlib.import_module("beliefnet.present.views.judgement")  # only now, since those views load SciPy
+    if view.dispatch(type(result)) is view.dispatch(object):
+        raise NotImplementedError(type(result))
+    return view(result)
 
 
 def printable(text: str) -> str:

@@ -1,15 +1,12 @@
 """Laying out and rendering DOT with the Graphviz that pygraphviz bundles, so that none has to be installed."""
 
-import base64
 import functools
 import os
 import threading
-from dataclasses import dataclass
 from pathlib import Path
 
-from beliefnet.formats.files import FilePath, replacing
-from beliefnet.model.errors import FileError
 from beliefnet.present.html import escape
+from beliefnet.present.pictures import Picture
 
 FONT = "Helvetica"
 MOST_PNG_INCHES = 80
@@ -17,37 +14,18 @@ MOST_PNG_INCHES = 80
 _rendering = threading.Lock()  # Graphviz keeps global state
 
 
-@dataclass(frozen=True)
-class Drawing:
-    """A graph that shows itself in a notebook, and can be had as DOT, SVG or PNG."""
+class Drawing(Picture):
+    """A graph, which can also be had as `dot`."""
 
-    dot: str
+    formats = ("svg", "png", "dot")
 
-    @functools.cached_property
-    def svg(self) -> str:
-        rendered = _render(self.dot, "svg").decode()
-        return rendered[rendered.index("<svg") :]
+    def __init__(self, dot: str) -> None:
+        self.dot = dot
 
-    @property
-    def png(self) -> bytes:
-        return _render(self.dot, "png", dpi="144", size=f"{MOST_PNG_INCHES},{MOST_PNG_INCHES}")
-
-    def save(self, path: FilePath) -> None:
-        """Write a file, in the format that its suffix names: .svg, .png or .dot."""
-        suffix = Path(path).suffix.lower()
-        if suffix not in (".svg", ".png", ".dot"):
-            raise FileError(f"{path}: a drawing is saved as .svg, .png or .dot.")
-        content = self.png if suffix == ".png" else (self.svg if suffix == ".svg" else self.dot).encode()
-        with replacing(path) as stream:
-            stream.write(content)
-
-    def __repr__(self) -> str:
-        return "<Drawing: use .svg, .png, .dot or .save(path)>"
-
-    def _repr_html_(self) -> str:
-        # As an image, its ids cannot collide with the page's, and nothing in it can run.
-        source = base64.b64encode(self.svg.encode()).decode()
-        return f'<img alt="Drawing" style="max-width:100%" src="data:image/svg+xml;base64,{source}"/>'
+    def _render(self, file_format: str) -> bytes:
+        if file_format == "png":
+            return _lay_out(self.dot, "png", dpi="144", size=f"{MOST_PNG_INCHES},{MOST_PNG_INCHES}")
+        return self.dot.encode() if file_format == "dot" else _lay_out(self.dot, file_format)
 
 
 def label_text(text: str) -> str:
@@ -55,7 +33,7 @@ def label_text(text: str) -> str:
     return escape(text).replace("\\", "\\\\") or " "
 
 
-def _render(dot: str, file_format: str, **attributes: str) -> bytes:
+def _lay_out(dot: str, file_format: str, **attributes: str) -> bytes:
     import pygraphviz
 
     with _rendering:

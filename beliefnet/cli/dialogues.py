@@ -1,0 +1,188 @@
+"""The questions of each elicitation method. Each dialogue returns a judgement, or raises why it cannot."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import typer
+
+from beliefnet import judgement
+from beliefnet.analysis.risk import Exponential
+from beliefnet.judgement.eliciting import FITTED_FAMILIES
+from beliefnet.model.errors import BeliefNetError, JudgementError
+from beliefnet.model.names import Names
+from beliefnet.model.odds import read_number, read_probability, say_percent
+from beliefnet.present.document import Document, Table, printable, say_number, view
+from beliefnet.present.text import render_text
+from beliefnet.present.views.judgement import predictive_table
+
+T = TypeVar("T")
+
+
+def tell(document: Document) -> None:
+    """The dialogue goes to standard error, which leaves standard output to the result."""
+    typer.echo(f"\n{render_text(document, 80)}\n", err=True)
+
+
+def ask(question: str, read: Callable[[str], T], default: str | None = None) -> T:
+    """Ask until the answer can be read."""
+    while True:
+        try:
+            return read(typer.prompt(printable(question), default=default, err=True))
+        except BeliefNetError as error:
+            tell([str(error)])
+
+
+def _choose(question: str, *choices: str, default: str | None = None) -> str:
+    def read(typed: str) -> str:
+        starting = [choice for choice in choices if choice.startswith(typed.strip().lower())]
+        return starting[0] if len(starting) == 1 else Names(choices, "one of the choices").match(typed)
+
+    return ask(f"{question} ({', '.join(choices)})", read, default)
+
+
+def _count(typed: str) -> int:
+    if (number := read_number(typed)) < 0 or not number.is_integer():
+        raise JudgementError(f"'{typed}' is not a whole number of cases.")
+    return int(number)
+
+
+def _row(question: str, states: list[str]) -> dict[str, float]:
+    """Ask for all states but the last, which takes what is left."""
+    row = {state: ask(f"{question} {state}", read_probability) for state in states[:-1]}
+    if (left := 1 - sum(row.values())) <= 0:
+        raise JudgementError(f"That leaves nothing for {states[-1]}.")
+    return {**row, states[-1]: left}
+
+
+def bets(about: str, _: list[str]) -> Any:
+    professed = ask(f"How likely is {about}?", read_probability)
+
+    def prefers_event(chance: float) -> bool | None:
+        wins = f"{100 * chance:.10g}%"
+        choice = _choose(
+            f"Would you rather win a prize on {about}, or on a draw that wins {wins} of the time?",
+            "event",
+            "draw",
+            "same",
+        )
+        return None if choice == "same" else choice == "event"
+
+    return judgement.by_bets(prefers_event, professed)
+
+
+def mean(about: str, states: list[str]) -> Any:
+    estimate = _row("How likely is", states) if states else ask(f"How likely is {about}?", read_probability)
+    cases = ask("Your view is as firm as if you had seen how many cases?", read_number)
+    return (
+        judgement.dirichlet_from_mean(estimate, cases)
+        if isinstance(estimate, dict)
+        else judgement.beta_from_mean(estimate, cases)
+    )
+
+
+def predictive(about: str, _: list[str]) -> Any:
+    trials = ask("Imagine how many cases?", _count, "20")
+    likeliest = ask(f"In how many of the {trials} would you most likely see {about}?", _count)
+    lower, upper = (
+        ask(f"If {likeliest} scores 100 for likelihood, what does {likeliest + step} score?", read_number) / 100
+        for step in (-1, 1)
+    )
+    judged = judgement.beta_from_predictive(trials, likeliest, lower, upper)
+    while True:
+        tell([predictive_table(judged, trials)])
+        if (
+            change := _choose("Is that spread right, or should it be wider or narrower?", "right", "wider", "narrower")
+        ) == "right":
+            return judged
+        judged = judged.narrowed(1.5 if change == "narrower" else 1 / 1.5)
+
+
+def quantiles(about: str, _: list[str]) -> Any:
+    def read(typed: str) -> float:
+        return read_probability(typed) if typed.strip().endswith("%") else read_number(typed)
+
+    values = {
+        level: ask(f"There is a {say_percent(level)} chance that {about} is below", read) for level in (0.05, 0.5, 0.95)
+    }
+    fits = judgement.quantile_fits(values)
+    rows = [[str(fitted), *(say_number(fitted.quantile(level), 4) for level in values)] for fitted, _ in fits]
+    tell([Table(["Fit, best first", "5%", "50%", "95%"], "<>>>", rows)])
+    families = {fitted.family: fitted for fitted, _ in fits}
+    offered = [family for family in FITTED_FAMILIES if family in families]
+    return families[_choose("Which family?", *offered, default="beta" if "beta" in families else fits[0][0].family)]
+
+
+def imagined(about: str, states: list[str]) -> Any:
+    if states:
+        row = _row("How likely is", states)
+        counts = {state: ask(f"Imagine some surprising cases. How many are {state}?", _count) for state in states}
+        return judgement.dirichlet_from_imagined(row, counts, _row("After those, how likely is", states))
+    before = ask(f"How likely is {about}?", read_probability)
+    seen = 3 if before >= 0.5 else 7
+    after = ask(f"Suppose that you then saw it in {seen} of 10 cases. How likely is it now?", read_probability)
+    return judgement.beta_from_imagined(before, seen, 10, after)
+
+
+def losses(about: str, _: list[str]) -> Any:
+    return judgement.loss_ratio(
+        ask(f"At what probability of {about} would you not mind whether you acted or not?", read_probability)
+    )
+
+
+def utilities(_: str, outcomes: list[str]) -> Any:
+    best, worst = (
+        ask(f"Which outcome is the {end}?", Names(outcomes, "an outcome").match if outcomes else str)
+        for end in ("best", "worst")
+    )
+    others = outcomes or ask(
+        "What are the other outcomes, with commas between?", lambda typed: [o.strip() for o in typed.split(",")]
+    )
+    chances = {
+        outcome: ask(
+            f"{outcome} for sure is as good as what chance of {best}, and otherwise {worst}?", read_probability
+        )
+        for outcome in others
+        if outcome not in (best, worst)
+    }
+    return judgement.utilities_by_gamble(best, worst, chances)
+
+
+def risk(_: str, __: list[str]) -> Any:
+    high, low = (
+        ask(f"Think of a coin toss for stakes that matter to you. What does {side} pay?", read_number)
+        for side in ("winning", "losing")
+    )
+    return judgement.risk_tolerance(high, low, ask("What sure amount is just as good as that toss?", read_number))
+
+
+def feedback(judged: Any) -> Document:
+    if not isinstance(judged, Exponential):
+        return view(judged)
+    size = say_number(abs(judged.tolerance), 3)
+    meaning = (
+        f"You would just about toss a coin to win {size} or lose half that."
+        if judged.tolerance > 0
+        else "You seek risk."
+    )
+    return [
+        f"Your risk tolerance is {say_number(judged.tolerance, 4)}. {meaning} Use it as --risk {judged.tolerance:.4g}."
+    ]
+
+
+DIALOGUES = {each.__name__: each for each in (bets, mean, predictive, quantiles, imagined, losses, utilities, risk)}
+
+
+def hold(method: str, about: str, states: list[str]) -> Any:
+    """Repeat a dialogue until its answers are coherent and the person accepts what they imply."""
+    dialogue = DIALOGUES[Names(list(DIALOGUES), "a method").match(method)]
+    if states and dialogue not in (mean, imagined, utilities):
+        raise JudgementError("Only the methods mean, imagined and utilities take a list of states.")
+    while True:
+        try:
+            judged = dialogue(about, states)
+        except JudgementError as error:
+            tell([str(error), "Let us try again."])
+            continue
+        tell(feedback(judged))
+        if _choose("Does that match what you think?", "yes", "no") == "yes":
+            return judged

@@ -1,0 +1,240 @@
+"""Verbs that get numbers from people and from data. SciPy loads only when one of them runs."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from beliefnet.cli import options as o
+from beliefnet.formats.case_tables import read_cases
+from beliefnet.formats.files import load, save
+from beliefnet.model.errors import JudgementError, QuestionError
+from beliefnet.model.names import Names
+from beliefnet.model.odds import read_number
+from beliefnet.present import chart
+
+verbs = typer.Typer()
+
+ChartFile = Annotated[Path | None, typer.Option("--chart", metavar="FILE", help="Also draw a chart: .svg or .png.")]
+Into = Annotated[str | None, typer.Option("--network", metavar="NETWORK", help="Put the result into this network.")]
+IntoNode = Annotated[str | None, typer.Option("--node", metavar="NODE", help="The node to set, or to add.")]
+Given = Annotated[list[str] | None, o.repeated("--given", metavar="PARENT=STATE", help="Which row to set.")]
+Cuts = Annotated[list[float] | None, o.repeated("--cut", metavar="VALUE", help="Split a quantity into states here.")]
+Output = Annotated[Path | None, typer.Option("-o", "--output", help="Where to save that network.")]
+Outcome = Annotated[str, typer.Option(metavar="COLUMN", help="What happened.")]
+Positive = Annotated[
+    str | None, typer.Option(metavar="LABEL", help="The positive outcome, unless it is 1, true or yes.")
+]
+
+
+def _show(result: Any, chart_file: Path | None, as_json: bool) -> None:
+    o.show(result, as_json)
+    if chart_file:
+        chart(result).save(chart_file)
+
+
+def _destination(source: str | None, node: str | None, output: Path | None) -> Any:
+    """Open the network first, so that a fault shows before anyone has answered questions."""
+    if len({source is None, node is None, output is None}) > 1:
+        raise QuestionError("To put the result into a network, give all of --network, --node and -o.")
+    return load(source) if source else None
+
+
+def _put(network: Any, node: str, judged: Any, given: list[str] | None, cuts: list[float] | None, output: Path) -> None:
+    from beliefnet import judgement
+
+    if node.casefold() in map(str.casefold, network):
+        save(judgement.with_row(network, node, judged, o.read_settings(network, given), cuts=cuts or None), output)
+    else:
+        save(network.replace(judgement.as_node(node, judged, cuts=cuts or None)), output)
+    typer.echo(f"Wrote {output}", err=True)
+
+
+@verbs.command(
+    epilog=o.examples(
+        'elicit bets --about "rain tomorrow"',
+        "elicit mean --state dry --state wet --state soaking --network oil_wildcatter --node Oil -o mine.toml",
+    )
+)
+def elicit(
+    method: Annotated[
+        str, typer.Argument(help="bets, mean, predictive, quantiles, imagined, losses, utilities or risk.")
+    ],
+    about: Annotated[str, typer.Option(metavar="TEXT", help="The event or quantity.")] = "it",
+    states: Annotated[
+        list[str] | None, o.repeated("--state", metavar="NAME", help="Each state, if there are several.")
+    ] = None,
+    source: Into = None,
+    node: IntoNode = None,
+    given: Given = None,
+    cuts: Cuts = None,
+    output: Output = None,
+    chart_file: ChartFile = None,
+    as_json: o.Json = False,
+) -> None:
+    """Get a probability, a loss or a risk attitude by asking."""
+    from beliefnet.cli import dialogues
+
+    network = _destination(source, node, output)
+    if method.lower() in ("losses", "utilities", "risk") and (network or chart_file):
+        raise QuestionError("Only a probability or a quantity can be charted or put into a network from here.")
+    judged = dialogues.hold(method, about, states or [])
+    if as_json:
+        o.show_json(judged.to_dict() if hasattr(judged, "to_dict") else vars(judged))
+    else:
+        o.show_document(dialogues.feedback(judged))
+    if network and node and output:
+        _put(network, node, judged, given, cuts, output)
+    if chart_file:
+        chart(judged).save(chart_file)
+
+
+def _judgement(text: str) -> Any:
+    """Read a probability, odds, a distribution such as normal(0, 1), or quantiles such as 5%=1,50%=2,95%=9."""
+    from beliefnet.judgement import families, from_quantiles
+
+    if found := re.fullmatch(r"\s*(\w+)\(([^,]*),([^,]*)\)\s*", text):
+        return families.FAMILIES[Names(list(families.FAMILIES), "a family").match(found[1])](
+            *map(read_number, found.groups()[1:])
+        )
+    if "=" in text:
+        return from_quantiles({level: value for level, _, value in (part.partition("=") for part in text.split(","))})
+    if "(" in text:
+        raise JudgementError(f"'{text}' should have two parameters, as in lognormal(100000, 1.2).")
+    return text
+
+
+@verbs.command(
+    epilog=o.examples(
+        'pool "lognormal(100000, 1.2)" "lognormal(90000, 2)" --chart pool.svg',
+        "pool 80% 80% --method odds --prior 50%",
+        "pool 5%=10,50%=20,95%=45 5%=15,50%=40,95%=60 --weight 2 --weight 1",
+    )
+)
+def pool(
+    experts: Annotated[
+        list[str], typer.Argument(metavar="JUDGEMENT...", help="One for each expert, or one study file.")
+    ],
+    method: Annotated[str | None, typer.Option(help="linear, log or odds; for a study, global, item or equal.")] = None,
+    weights: Annotated[list[str] | None, o.repeated("--weight", metavar="W", help="One for each expert.")] = None,
+    prior: Annotated[str | None, typer.Option(metavar="JUDGEMENT", help="The shared prior, for odds.")] = None,
+    cutoff: Annotated[float | None, typer.Option(help="A study's calibration cut-off. [default: the best]")] = None,
+    item: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Give the pooled distribution of a study's item.")
+    ] = None,
+    robustness: Annotated[
+        bool, typer.Option("--robustness", help="Redo a study without each expert and item.")
+    ] = False,
+    source: Into = None,
+    node: IntoNode = None,
+    given: Given = None,
+    cuts: Cuts = None,
+    output: Output = None,
+    chart_file: ChartFile = None,
+    as_json: o.Json = False,
+) -> None:
+    """Combine experts' judgements."""
+    from beliefnet import judgement
+
+    network = _destination(source, node, output)
+    is_study = len(experts) == 1 and bool(re.search(r"\.[A-Za-z]+$", experts[0]))
+    if (weights or prior) if is_study else (cutoff is not None or item or robustness):
+        raise QuestionError(
+            "--weight and --prior are for typed judgements; --cutoff, --item and --robustness for a study."
+        )
+    pooled: Any
+    if is_study:
+        model = judgement.classical_model(judgement.read_study(experts[0]), weighting=method or "global", cutoff=cutoff)
+        pooled = model.robustness if robustness else model.distribution(item) if item else model
+    else:
+        shared = None if prior is None else _judgement(prior)
+        pooled = judgement.pool(
+            list(map(_judgement, experts)), weights or None, method=method or "linear", prior=shared
+        )
+    if network and node and output:
+        _put(network, node, pooled, given, cuts, output)
+    _show(pooled, chart_file, as_json)
+
+
+def _columns(path: Path, names: list[str]) -> list[Any]:
+    table = read_cases(path, names)
+    headings = Names(list(table.columns), f"a column of {path}")
+    return [table.iloc[:, headings[name]] for name in names]
+
+
+@verbs.command(
+    epilog=o.examples(
+        "sample asia -n 2000 -o cases.csv", "score cases.csv --network asia --outcome smoke --chart c.svg"
+    )
+)
+def score(
+    cases: Annotated[Path, typer.Argument(metavar="CASES", help="A .csv, .tsv or .xlsx file.")],
+    outcome: Outcome,
+    forecast: Annotated[str | None, typer.Option(metavar="COLUMN", help="The probabilities to score.")] = None,
+    source: Annotated[
+        str | None, typer.Option("--network", metavar="NETWORK", help="Or score this network's beliefs.")
+    ] = None,
+    positive: Positive = None,
+    bins: Annotated[int, typer.Option(help="Of the calibration curve.")] = 10,
+    chart_file: ChartFile = None,
+    as_json: o.Json = False,
+) -> None:
+    """Score forecasts, and show how well calibrated they are."""
+    from beliefnet import judgement
+
+    if source and not forecast:
+        network = load(source)
+        card = judgement.score_network(network, read_cases(cases, network), outcome, positive, bins=bins)
+    elif forecast and not source:
+        said, happened = _columns(cases, [forecast, outcome])
+        card = judgement.score_forecasts(said, happened, positive=positive, bins=bins)
+    else:
+        raise QuestionError("Give either --forecast or --network.")
+    _show(card, chart_file, as_json)
+
+
+def _payoff(help_text: str) -> Any:
+    return typer.Option(metavar="X", help=f"{help_text}: a number or a column.")
+
+
+@verbs.command(
+    epilog=o.examples(
+        "sample monty_hall -n 50 -o doors.csv", "threshold doors.csv --marker Host --outcome Car --positive 1 --miss -4"
+    )
+)
+def threshold(
+    cases: Annotated[Path, typer.Argument(metavar="CASES", help="A .csv, .tsv or .xlsx file.")],
+    markers: Annotated[list[str], o.repeated("--marker", metavar="COLUMN", help="Repeat it to compare markers.")],
+    outcome: Outcome,
+    positive: Positive = None,
+    hit: Annotated[str, _payoff("The payoff of acting on a positive")] = "0",
+    correct_rejection: Annotated[str, _payoff("Of leaving a negative")] = "0",
+    false_alarm: Annotated[str, _payoff("Of acting on a negative")] = "-1",
+    miss: Annotated[str, _payoff("Of leaving a positive")] = "-1",
+    source: Into = None,
+    node: Annotated[str | None, typer.Option("--node", metavar="NODE", help="The test node to add.")] = None,
+    detects: Annotated[str | None, typer.Option(metavar="NODE=STATE", help="What that test is of.")] = None,
+    output: Output = None,
+    chart_file: ChartFile = None,
+    as_json: o.Json = False,
+) -> None:
+    """Find where to cut a marker, given what mistakes cost."""
+    from beliefnet import judgement
+
+    network, typed = _destination(source, node, output), [hit, correct_rejection, false_alarm, miss]
+    named = [text for text in typed if not re.fullmatch(r"[-+−]?[\d.,]+(e[-+]?\d+)?", text)]
+    names = [outcome, *markers, *named]
+    columns = dict(zip(names, _columns(cases, names), strict=True))
+    payoffs = judgement.Payoffs(*(columns[text] if text in named else read_number(text) for text in typed))
+    found = judgement.compare_markers(
+        {name: columns[name] for name in markers}, columns[outcome], payoffs, positive=positive
+    )
+    best = next(iter(found.markers.values()))
+    if network and node and output:
+        if not detects:
+            raise QuestionError("Say what the test is of, with --detects NODE=STATE.")
+        condition, _, state = o.split_setting(network, detects)
+        save(network.replace(best.node(network, node, (condition, state))), output)
+        typer.echo(f"Wrote {output}", err=True)
+    _show(found if len(markers) > 1 else best, chart_file, as_json)

@@ -1,0 +1,220 @@
+"""Where to cut a marker: the score of acting above every possible cut, from one sort."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from beliefnet.judgement import outcomes as read
+from beliefnet.judgement.losses import payoff_node
+from beliefnet.model.display import Record, Result
+from beliefnet.model.errors import JudgementError
+from beliefnet.model.network import Network
+from beliefnet.model.nodes import Chance, Utility
+from beliefnet.model.tables import Array
+
+RISK_THRESHOLDS = tuple(np.arange(1, 100) / 100)
+
+
+@dataclass(frozen=True, eq=False)
+class Payoffs:
+    """What each result is worth, so a cost is negative. Each is a number, or has one for each case."""
+
+    hit: Any = 0.0
+    correct_rejection: Any = 0.0
+    false_alarm: Any = -1.0
+    miss: Any = -1.0
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            vars(self)[field.name] = read.numbers(
+                getattr(self, field.name), f"payoff of a {field.name.replace('_', ' ')}"
+            )
+        if len({each.shape for each in vars(self).values()} - {()}) > 1:
+            raise JudgementError("Payoffs that vary by case must all have one value for each case.")
+        if np.all(self.miss > self.hit) or np.all(self.false_alarm > self.correct_rejection):
+            raise JudgementError("A mistake pays more than being right. Payoffs are signed: write a cost as negative.")
+
+    def _constant(self) -> list[float]:
+        if any(each.ndim for each in vars(self).values()):
+            raise JudgementError("This needs payoffs that do not vary by case.")
+        return list(map(float, vars(self).values()))
+
+    @property
+    def act_above(self) -> float:
+        """The probability of a positive above which acting is best."""
+        hit, rejection, false_alarm, miss = self._constant()
+        return (rejection - false_alarm) / (rejection - false_alarm + hit - miss or 1)
+
+    def node(self, network: Network, name: str, condition: tuple[str, Any], action: tuple[str, Any]) -> Utility:
+        """Return these payoffs as a utility node, for a (node, positive state) and a (decision, option)."""
+        hit, rejection, false_alarm, miss = self._constant()
+        return payoff_node(network, name, condition, action, [[hit, miss], [false_alarm, rejection]])
+
+
+class Threshold(Result):
+    """Acting when marker > `cut`. `cuts` are all that tie for the best `score`, and the counts are at the lowest.
+
+    `every_cut` starts at minus infinity, and `scores`, `hits_by_cut` and `false_alarms_by_cut` follow it.
+    """
+
+    def __init__(self, marker: Array, positive: np.ndarray, payoffs: Payoffs) -> None:
+        self.marker, self.outcomes = marker, positive
+        self._acting = np.where(positive, payoffs.hit, payoffs.false_alarm)
+        self._waiting = np.where(positive, payoffs.miss, payoffs.correct_rejection)
+        self._order = order = np.argsort(marker)
+        values, self._gains = marker[order], (self._acting - self._waiting)[order]
+        self._ends = ends = np.flatnonzero(np.append(values[1:] != values[:-1], True))
+        self.always, self.never = float(self._acting.sum()), float(self._waiting.sum())
+        self.every_cut = np.append(-np.inf, values[ends])
+        self.scores = self.always - np.append(0, self._gains.cumsum()[ends])
+        missed = np.append(0, positive[order].cumsum()[ends])
+        self.positives, self.negatives = int(missed[-1]), len(marker) - int(missed[-1])
+        self.hits_by_cut = self.positives - missed
+        self.false_alarms_by_cut = self.negatives - (np.append(0, ends + 1) - missed)
+        self._tie = 1e-12 * float(np.abs(self._gains).sum())
+        best = np.flatnonzero(self.scores >= self.scores.max() - self._tie)
+        self.cuts, self.score = tuple(self.every_cut[best].tolist()), float(self.scores[best[0]])
+        self.cut, self.hits, self.false_alarms = (
+            self.cuts[0],
+            int(self.hits_by_cut[best[0]]),
+            int(self.false_alarms_by_cut[best[0]]),
+        )
+        self.misses, self.correct_rejections = self.positives - self.hits, self.negatives - self.false_alarms
+        self.sensitivity, self.specificity = self.hits / self.positives, self.correct_rejections / self.negatives
+        self.baseline = max(self.always, self.never)
+
+    @cached_property
+    def skill(self) -> float:
+        """The share of the gap between the baseline and a perfect marker that this one closes."""
+        gap = self.never + float(np.maximum(self._gains, 0).sum()) - self.baseline
+        return max(0.0, (self.score - self.baseline) / gap) if gap > self._tie else 0.0
+
+    @cached_property
+    def held_out_score(self) -> float:
+        """The total when each case meets the lowest best cut of all the others. Unlike `score`, it can be below the baseline."""
+        group = np.repeat(np.arange(len(self._ends)), np.diff(self._ends, prepend=-1))
+        below = np.maximum.accumulate(self.scores)[group]
+        above = np.maximum.accumulate(self.scores[::-1])[::-1][group + 1]
+        return self.never + float(self._gains[below - self._gains >= above - self._tie].sum())
+
+    @property
+    def roc(self) -> tuple[Array, Array]:
+        """The false-alarm rate and the hit rate at every cut."""
+        return self.false_alarms_by_cut / self.negatives, self.hits_by_cut / self.positives
+
+    @property
+    def auc(self) -> float:
+        false_alarms, hits = self.roc
+        return -float(np.trapezoid(hits, false_alarms))
+
+    @property
+    def youden_cut(self) -> float:
+        """The cut at which sensitivity plus specificity is greatest, whatever the payoffs."""
+        return float(
+            self.every_cut[(self.hits_by_cut * self.negatives - self.false_alarms_by_cut * self.positives).argmax()]
+        )
+
+    def node(self, network: Network, name: str, condition: tuple[str, Any], *, cost: float = 0.0) -> Chance:
+        """Return a test of a (node, positive state), with the measured rates and the cases behind each.
+
+        Half a case is added to each count, so that a small sample never makes a result impossible.
+        """
+        parent = network[condition[0]]
+        positive = network.state_index[network.index[parent.name]].match(condition[1])
+        counts = {
+            state: (self.hits, self.positives) if state == positive else (self.false_alarms, self.negatives)
+            for state in parent.states
+        }
+        return Chance(
+            name,
+            ["positive", "negative"],
+            [parent.name],
+            {state: (above + 0.5) / (total + 1) for state, (above, total) in counts.items()},
+            cost=cost,
+            sample_size={state: total + 1 for state, (_, total) in counts.items()},
+            note=f"Positive above {self.cut:g}.",
+        )
+
+    def _data(self) -> Mapping[str, Any]:
+        keys = (
+            "cuts score held_out_score always never baseline skill auc youden_cut sensitivity specificity "
+            "hits misses false_alarms correct_rejections"
+        )
+        return {key: getattr(self, key) for key in keys.split()}
+
+    def _rows(self) -> list[dict[str, Any]]:
+        columns = self.every_cut, self.scores, self.hits_by_cut, self.false_alarms_by_cut
+        keys = "cut", "score", "hits", "false_alarms"
+        return [dict(zip(keys, row, strict=True)) for row in zip(*(column.tolist() for column in columns), strict=True)]
+
+
+def best_threshold(
+    marker: ArrayLike, outcome: ArrayLike, payoffs: Payoffs | None = None, *, positive: Any = None
+) -> Threshold:
+    """Find the cut above which acting scores most. If low values mean trouble, pass minus the marker.
+
+    >>> found = best_threshold([1, 2, 3, 4], [0, 0, 1, 1], Payoffs(hit=0, correct_rejection=0, false_alarm=-1, miss=-4))
+    >>> found.cut, found.score, found.always
+    (2.0, 0.0, -2.0)
+    """
+    values, payoffs = read.numbers(marker, "marker"), payoffs or Payoffs()
+    if values.ndim != 1 or any(each.shape not in ((), values.shape) for each in vars(payoffs).values()):
+        raise JudgementError("The marker, and any payoff that varies by case, must have one value for each case.")
+    return Threshold(values, read.events(outcome, len(values), positive), payoffs)
+
+
+@dataclass(frozen=True, repr=False)
+class MarkerComparison(Result):
+    """Thresholds by marker, with the best held-out score first."""
+
+    markers: Mapping[str, Threshold]
+
+    def _data(self) -> Mapping[str, Any]:
+        return {"markers": self._rows()}
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return [{"marker": name, **found.to_dict()} for name, found in self.markers.items()]
+
+
+def compare_markers(
+    markers: Mapping[str, ArrayLike], outcome: ArrayLike, payoffs: Payoffs | None = None, *, positive: Any = None
+) -> MarkerComparison:
+    """Cut each of several markers, or models' probabilities, on the same cases."""
+    found = {str(name): best_threshold(marker, outcome, payoffs, positive=positive) for name, marker in markers.items()}
+    return MarkerComparison(dict(sorted(found.items(), key=lambda item: (-item[1].held_out_score, -item[1].score))))
+
+
+@dataclass(frozen=True, repr=False)
+class NetBenefit(Record):
+    """At each risk threshold, the net hits per case from following the model, and from always acting."""
+
+    thresholds: tuple[float, ...]
+    model: tuple[float, ...]
+    always: tuple[float, ...]
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return [
+            {"threshold": t, "model": m, "always": a}
+            for t, m, a in zip(self.thresholds, self.model, self.always, strict=True)
+        ]
+
+
+def net_benefit(
+    risk: ArrayLike, outcome: ArrayLike, thresholds: Iterable[float] = RISK_THRESHOLDS, *, positive: Any = None
+) -> NetBenefit:
+    """Return Vickers and Elkin's decision curve, acting when the risk is at least the threshold."""
+    found, levels = (
+        best_threshold(read.probabilities(risk, "risk"), outcome, positive=positive),
+        read.probabilities(list(thresholds), "threshold"),
+    )
+    if (levels == 1).any():
+        raise JudgementError("A risk threshold must be below 1.")
+    cuts, odds, cases = np.searchsorted(found.every_cut, levels) - 1, levels / (1 - levels), len(found.marker)
+    model = (found.hits_by_cut[cuts] - odds * found.false_alarms_by_cut[cuts]) / cases
+    return NetBenefit(
+        *(tuple(column.tolist()) for column in (levels, model, (found.positives - odds * found.negatives) / cases))
+    )

@@ -1,0 +1,71 @@
+"""Checking the columns of numbers and outcomes that forecasts and markers are judged on."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from beliefnet.model.errors import JudgementError, NetworkError
+from beliefnet.model.names import fold, listing
+from beliefnet.model.odds import read_number
+from beliefnet.model.tables import Array
+
+TRUTHS = {"1": True, "1.0": True, "true": True, "yes": True, "0": False, "0.0": False, "false": False, "no": False}
+
+
+def _place(values: Any, position: int) -> str:
+    return f"row {values.index[position]}" if hasattr(values, "iloc") else f"position {position}"
+
+
+def numbers(values: ArrayLike, what: str) -> Array:
+    """Read finite numbers, which may be text with a decimal comma or a percent sign."""
+    array = np.asarray(values)
+    if array.dtype.kind not in "fiub":
+        array = np.array([_number_or_nan(cell) for cell in array.ravel().tolist()]).reshape(array.shape)
+    if not (finite := np.isfinite(array)).all():
+        position = int(finite.argmin())
+        cell = np.asarray(values).ravel()[position]
+        raise JudgementError(
+            f"The {what} at {_place(values, position)} is not a number: '{cell}'. Fix or drop that case."
+        )
+    return array.astype(float, copy=False)
+
+
+def _number_or_nan(cell: Any) -> float:
+    try:
+        return read_number(cell.strip()[:-1]) / 100 if str(cell).strip().endswith("%") else read_number(cell)
+    except NetworkError:
+        return np.nan
+
+
+def probabilities(values: ArrayLike, what: str = "forecast") -> Array:
+    array = numbers(values, what)
+    if (wrong := (array < 0) | (array > 1)).any():
+        position = int(wrong.argmax())
+        raise JudgementError(
+            f"The {what} at {_place(values, position)} is {array.flat[position]:g}, not a probability."
+        )
+    return array
+
+
+def events(values: ArrayLike, count: int, positive: Any = None, *, both: bool = True) -> NDArray[np.bool_]:
+    """Read whether the event happened in each case: as 1 or 0, true or false, yes or no, or by its `positive` label."""
+    array = np.asarray(values)
+    if array.shape != (count,) or not count:
+        raise JudgementError(f"There must be one outcome for each case, but there are {array.size:,} for {count:,}.")
+    if array.dtype.kind in "fiub" and positive is None and ((happened := array == 1) | (array == 0)).all():
+        found: NDArray[np.bool_] = happened
+    else:
+        labels = list(map(fold, array.tolist()))
+        for position, label in enumerate(labels):
+            if label in ("", "nan", "none", "<na>", "na") and label != fold(positive or "?"):
+                raise JudgementError(f"The outcome at {_place(values, position)} is missing. Fix or drop that case.")
+        kinds = sorted(set(labels))
+        if positive is None and not TRUTHS.keys() >= set(kinds):
+            raise JudgementError(f"The outcomes are {listing(kinds)}. Say which one is positive.")
+        found = np.array([TRUTHS[label] if positive is None else label == fold(positive) for label in labels])
+    if both and (found.all() or not found.any()):
+        raise JudgementError(
+            f"Every outcome is {'positive' if found[0] else 'negative'}, so there is nothing to tell apart."
+        )
+    return found
