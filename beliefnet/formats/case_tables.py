@@ -28,7 +28,7 @@ MOST_WORKBOOK_BYTES = 2_000_000_000  # unzipped
 
 
 def read_cases(path: FilePath, network: Iterable[Any], *, sheet: str | None = None) -> "pd.DataFrame":
-    """Read a table whose header names some of the network's nodes, or of a list of headings. Its index is the file's row numbers.
+    """Read a table whose header names some of a network's nodes, or of a list of headings, indexed by row number.
 
     Cells of a CSV file stay text, so that states such as NA or 01 are safe. Raises FileError.
     """
@@ -52,7 +52,7 @@ def case_chunks(path: FilePath, network: Iterable[Any], *, sheet: str | None = N
         matches, place = _find_header(top, names)
         if not matches:
             raise FileError(
-                f"no row near the top has a cell that names a node or a wanted column, such as {listing(network, 'or')}."
+                f"no row near the top has a cell that names a node or column such as {listing(network, 'or')}."
             )
         header = ["" if cell is None else str(cell) for cell in top[place]]
         while not header[-1].strip():

@@ -54,7 +54,7 @@ class Study:
             for expert, item in np.argwhere(where):
                 raise JudgementError(f"The quantiles of {self.experts[expert]} for {self.items[item]} {fault}.")
         for item in np.flatnonzero(blank.all(axis=(0, 2))):
-            raise JudgementError(f"No expert answered {self.items[item]}.")
+            raise JudgementError(f"No expert answered {self.items[int(item)]}.")
         vars(self).update(quantiles=quantiles, truths=truths, log_scale=logs)
 
     def without(self, *, expert: int | None = None, item: int | None = None) -> "Study":
@@ -97,7 +97,7 @@ class Piecewise(Distribution):
 
     def knots(self) -> Array:
         return (
-            np.exp(np.union1d(self._points, np.linspace(*self._points[[0, -1]], 200)))
+            np.exp(np.union1d(self._points, np.linspace(self._points[0], self._points[-1], 200)))
             if self._log_scale
             else self._points
         )
@@ -159,7 +159,9 @@ class ClassicalModel(Record):
             return classical_model(study.without(**left_out), weighting=self.weighting, cutoff=self._asked_cutoff).pool
 
         experts = {name: redone(expert=number) for number, name in enumerate(study.experts)}
-        items = {study.items[number]: redone(item=int(number)) for number in np.flatnonzero(~np.isnan(study.truths))}
+        items = {
+            study.items[number]: redone(item=number) for number in np.flatnonzero(~np.isnan(study.truths)).tolist()
+        }
         return Robustness(self.pool, experts, items)
 
     def _rows(self) -> list[dict[str, Any]]:

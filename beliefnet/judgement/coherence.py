@@ -49,7 +49,8 @@ def check_quantiles(quantiles: Mapping[Any, Any]) -> Coherence:
     if len(answers) < max(2, len(quantiles)) or {0, 1} & answers.keys():
         raise JudgementError("Give values for two or more different levels, each between 0 and 1.")
     problems = tuple(
-        f"The {say_percent(upper)} point, {answers[upper]:g}, must be above the {say_percent(lower)} point, {answers[lower]:g}."
+        f"The {say_percent(upper)} point, {answers[upper]:g}, must be above "
+        f"the {say_percent(lower)} point, {answers[lower]:g}."
         for lower, upper in itertools.pairwise(answers)
         if answers[upper] <= answers[lower]
     )
@@ -75,7 +76,8 @@ def check_ratios(trials: int, likeliest: int, lower: float, upper: float) -> Coh
     nearest = np.minimum([lower, upper], 1)
     if nearest.prod() <= limit:
         problems.append(
-            f"These ratios are tighter than even a known rate allows: their product, {nearest.prod():.4g}, must be above {limit:.4g}."
+            f"These ratios are tighter than even a known rate allows: "
+            f"their product, {nearest.prod():.4g}, must be above {limit:.4g}."
         )
         product = limit + 0.05 * (1 - limit)
         nearest = np.clip(nearest * math.sqrt(product / nearest.prod()), product, 1)

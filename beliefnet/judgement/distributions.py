@@ -32,12 +32,12 @@ def gauss_points(low: Array, high: Array) -> tuple[Array, Array]:
 
 def merged_knots(distributions: Iterable["Distribution"]) -> Array:
     knots = np.unique(np.concatenate([each.knots() for each in distributions]))
-    return knots[np.isfinite(knots)]
+    return np.extract(np.isfinite(knots), knots)
 
 
 @dataclass(frozen=True, repr=False)
 class Information(Record):
-    """KL(judgement ‖ reference) in nats, which is the same in any unit. `outside` is the mass that had to be cut off."""
+    """KL(judgement ‖ reference) in nats, which is the same in any unit. `outside` is the mass cut off."""
 
     nats: float
     reference: str

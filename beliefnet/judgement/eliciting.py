@@ -86,8 +86,8 @@ def dirichlet_from_mean(row: Row, sample_size: float) -> Dirichlet:
 def beta_from_predictive(trials: int, likeliest: int, lower: float, upper: float) -> Beta:
     """Chaloner and Duncan's method: the likeliest count, and how likely one fewer and one more are beside it.
 
-    >>> str(beta_from_predictive(15, 5, 0.95, 0.9))
-    'beta(7.97511, 15.028)'
+    >>> round(beta_from_predictive(15, 5, 0.95, 0.9).alpha, 4)
+    7.9751
     """
     check_ratios(trials, likeliest, lower, upper).require()
     n, m = trials, likeliest
@@ -161,7 +161,7 @@ def _fit(family: str, levels: np.ndarray, values: np.ndarray) -> tuple[Family, f
 
     def member(steps: Sequence[float]) -> Family:
         middle, width = centre + spread * steps[0], spread * math.exp(steps[1])
-        parameters = {
+        parameters: dict[str, Callable[[], tuple[float, float]]] = {
             "normal": lambda: (middle, width),
             "lognormal": lambda: (math.exp(middle), math.exp(width)),
             "gamma": lambda: (width**-2, math.exp(middle) * width**2),

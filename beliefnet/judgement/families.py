@@ -47,7 +47,8 @@ class Family(Distribution):
         """Return the distribution of a multiple, as when the unit changes."""
         _require(factor > 0 and self.family != "beta", "Only a quantity with a unit can be scaled, by a factor above 0")
         scaled = {"lognormal": (factor, 1), "gamma": (1, factor)}.get(self.family, (factor, factor))
-        return FAMILIES[self.family](*(parameter * by for parameter, by in zip(self.parameters, scaled, strict=True)))
+        multiple: Family = FAMILIES[self.family](*np.multiply(self.parameters, scaled))
+        return multiple
 
     def __str__(self) -> str:
         return f"{self.family}({', '.join(f'{parameter:.6g}' for parameter in self.parameters)})"

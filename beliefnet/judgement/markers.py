@@ -95,7 +95,7 @@ class Threshold(Result):
 
     @cached_property
     def held_out_score(self) -> float:
-        """The total when each case meets the lowest best cut of all the others. Unlike `score`, it can be below the baseline."""
+        """The total when each case meets the lowest best cut of all the others. It can be below the baseline."""
         group = np.repeat(np.arange(len(self._ends)), np.diff(self._ends, prepend=-1))
         below = np.maximum.accumulate(self.scores)[group]
         above = np.maximum.accumulate(self.scores[::-1])[::-1][group + 1]

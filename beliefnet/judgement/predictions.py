@@ -65,7 +65,8 @@ def choose_prediction(predictions: Mapping[str, Any], informed: Any = None) -> P
         losses = None if truth is None else {name: -float(xlogy(truth, row).sum()) for name, row in rows.items()}
         outside = [float(rows[wide][rows[narrow] == 0].sum()) for narrow, wide in pairs]
     conflicts = tuple(
-        f"{narrow} rules out {say_percent(mass)} of what {wide} expects, so its expected loss is infinite if {wide} has any weight."
+        f"{narrow} rules out {say_percent(mass)} of what {wide} expects, "
+        f"so its expected loss is infinite if {wide} has any weight."
         for (narrow, wide), mass in zip(pairs, outside, strict=True)
         if mass > 1e-12
     )

@@ -74,7 +74,7 @@ def interval_score(low: float, high: float, outcome: float, level: Probability =
     low, high, outcome = read.numbers([low, high, outcome], "number").tolist()
     if low > high or not 0 < (coverage := read_probability(level)) < 1:
         raise JudgementError("An interval runs from low to high, and its level lies between 0 and 1.")
-    return high - low + 2 / (1 - coverage) * max(0.0, low - outcome, outcome - high)
+    return float(high - low + 2 / (1 - coverage) * max(0.0, low - outcome, outcome - high))
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ def read_study(path: FilePath) -> Study:
         return _read_excalibur(Path(path))
     table = read_cases(path, ["expert", "item", "truth"]).rename(columns=fold)
     with naming_file(path):
-        matches = {heading: match for heading in table if (match := LEVEL.fullmatch(heading))}
+        matches = {heading: match for heading in map(str, table) if (match := LEVEL.fullmatch(heading))}
         if not {"expert", "item", "truth"} <= set(table) or len(matches) < 2 or table.columns.has_duplicates:
             raise FileError(
                 "a study has the columns expert, item and truth, and levels such as 5%, 50% and 95%, once each."

@@ -51,7 +51,7 @@ def chart_of(result: object) -> Chart:
 def _densities(main: Mapping[str, Distribution], others: Mapping[str, Distribution]) -> Chart:
     chart, everyone = Chart(), [*others.values(), *main.values()]
     low, high = min(each.quantile(0.002) for each in everyone), max(each.quantile(0.998) for each in everyone)
-    in_logs, knots = low > 0 and high > 30 * low and everyone[0].support[1] > 1, merged_knots(everyone)
+    in_logs, knots = low > 0 and high > 200 * low and everyone[0].support[1] > 1, merged_knots(everyone)
     x = np.union1d((np.geomspace if in_logs else np.linspace)(low, high, 400), knots[(low < knots) & (knots < high)])
     (axes,) = chart.axes
     for (name, each), dashes in zip(others.items(), itertools.cycle(DASHES)):
@@ -86,7 +86,7 @@ def _(pooled: DiscretePool) -> Chart:
         shares = np.array([row[state] for _, row in rows])
         bars = axes.barh(range(len(rows)), shares, left=left, label=_literal(state), alpha=0.6, edgecolor="white")
         axes.bar_label(
-            bars, [f"{_literal(state)} {share:.0%}" * int(share > 0.12) for share in shares], label_type="center"
+            bars, [f"{_literal(state)}\n{share:.0%}" * int(share > 0.08) for share in shares], label_type="center"
         )
         left += shares
     axes.set(
@@ -109,15 +109,16 @@ def _(model: ClassicalModel) -> Chart:
             marker="*" if each.weight is None else "o",
             color=INK if each.weight is None else "C0",
         )
-        axes.annotate(_literal(name), point, xytext=(8, 4), textcoords="offset points")
+        axes.annotate(_literal(name), point, xytext=(10, -14 if each.weight is None else 6), textcoords="offset points")
     axes.set(
         xscale="log",
-        xlabel="Calibration (1e-6 or less at the left)",
+        xlabel="Calibration (shown no lower than 1e-6)",
         ylabel="Information",
         title="Experts, sized by weight",
         ylim=(0, None),
     )
     axes.margins(x=0.1)
+    axes.set_ylim(0, 1.15 * max(each.information for each in model.experts.values()))
     return chart
 
 
@@ -170,7 +171,7 @@ def _(found: Threshold) -> Chart:
     by_cut.axhline(found.never, color=GREY, linestyle=":", label="never act")
     by_cut.plot(found.cuts, [found.score] * len(found.cuts), "o", color="C0")
     by_cut.set(xlabel="Cut", ylabel="Score", title="Score at every cut")
-    by_cut.legend(frameon=False)
+    by_cut.legend(framealpha=0.9, edgecolor="white")
     _roc(chart.axes[1], {"marker": found})
     if is_risk:
         _benefit(chart.axes[2], net_benefit(found.marker, found.outcomes))

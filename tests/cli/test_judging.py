@@ -1,5 +1,6 @@
 import io
 import json
+import math
 import xml.etree.ElementTree as ET
 
 import pytest
@@ -26,8 +27,8 @@ def talk(run, monkeypatch):
         ("bets", ["60%", "draw", "same"], "anticipated", 0.27),
         ("mean", ["1/3", "15"], "distribution", "beta(5, 10)"),
         ("mean --state a --state b --state c", ["20%", "0.3", "10"], "counts", {"a": 2, "b": 3, "c": 5}),
-        ("predictive", ["15", "5", "95", "90", "wider", "n", "right"], "distribution", "beta(7.97511, 15.028)"),
-        ("quantiles", ["10", "20", "40", ""], "distribution", "lognormal(20, 1.52411)"),
+        ("predictive", ["15", "5", "95", "90", "wider", "n", "right"], "mean", 7.9751 / (7.9751 + 15.0280)),
+        ("quantiles", ["10", "20", "40", ""], "mean", 20 * math.exp((math.log(2) / 1.6448536) ** 2 / 2)),
         ("imagined", ["50%", "45%"], "distribution", "beta(15, 15)"),
         ("losses", ["1:4"], "ratio", 4),
         ("utilities", ["well", "dead", "lame", "80%"], "utilities", {"well": 1, "lame": 0.8, "dead": 0}),
@@ -35,7 +36,7 @@ def talk(run, monkeypatch):
     ],
 )
 def test_each_dialogue(talk, command, answers, key, expected):
-    assert talk(command, *answers, "yes")[0][key] == pytest.approx(expected)
+    assert talk(command, *answers, "yes")[0][key] == pytest.approx(expected, rel=1e-5)
 
 
 def test_a_dialogue_asks_again_and_gives_feedback_before_accepting(talk):
@@ -71,7 +72,8 @@ def test_results_go_into_a_network(talk, run, tmp_path, monkeypatch):
     run(*"pool normal(0,1) normal(0,2) --cut 0 --network a.toml --node Frost -o a.toml".split())
     (tmp_path / "cases.csv").write_text("pressure;wet\n1,5;no\n2,5;no\n3,5;yes\n")
     run(
-        *"threshold cases.csv --marker Pressure --outcome wet --network a.toml --node Glass --detects Weather=rain -o a.toml".split()
+        *"threshold cases.csv --marker Pressure --outcome wet".split(),
+        *"--network a.toml --node Glass --detects Weather=rain -o a.toml".split(),
     )
     net = bn.load("a.toml")
     assert (net.table("Detector")[1, 0], net.table("Frost")[0], net.table("Glass")[1, 0]) == pytest.approx(

@@ -180,7 +180,9 @@ def _(model: ClassicalModel) -> Document:
 
 @view.register
 def _(found: Robustness) -> Document:
-    whole = f"With everything, the pool has calibration {found.pool.calibration:.4g} and information {found.pool.information:.4g}."
+    whole = (
+        f"With everything, calibration is {found.pool.calibration:.4g} and information {found.pool.information:.4g}."
+    )
     return [whole, _figures(found, {"without": "Without", "calibration": "Calibration", "information": "Information"})]
 
 
@@ -201,8 +203,11 @@ def _(card: Scorecard) -> Document:
         f"Log score {say_number(card.log_score, 4)}, Brier score {say_number(card.brier_score, 4)}; lower is better. "
         f"Skill over the base rate: {card.skill:.1%}.",
         Table(["Forecast", "Cases", "Happened", "90% interval", ""], ">>>><", rows),
-        f"The favoured side won {abs(100 * card.overconfidence):.1f} points {'less' if card.overconfidence > 0 else 'more'} often than forecast.",
-        f"To correct, multiply log odds by {card.slope:.3g} and add {card.shift:.2g}: 90% becomes {say_percent(card.corrected(0.9))}.",
+        f"The favoured side won {abs(100 * card.overconfidence):.1f} points "
+        f"{'less' if card.overconfidence > 0 else 'more'} "
+        "often than forecast.",
+        f"To correct, multiply log odds by {card.slope:.3g} and add {card.shift:.2g}: "
+        f"90% becomes {say_percent(card.corrected(0.9))}.",
     ]
 
 
@@ -249,7 +254,8 @@ def _(found: Threshold) -> Document:
         rule + ties,
         Table(["Rule", "Score"], "<>", [[name, say_number(score)] for name, score in scores.items()]),
         Table(["Choice", "Positive", "Negative"], "<>>", counts),
-        f"Sensitivity {say_percent(found.sensitivity)}, specificity {say_percent(found.specificity)}, skill {found.skill:.3f}, AUC {found.auc:.3f}.",
+        f"Sensitivity {say_percent(found.sensitivity)}, specificity {say_percent(found.specificity)}, "
+        f"skill {found.skill:.3f}, AUC {found.auc:.3f}.",
         *["Held out, the cut does no better than ignoring the marker."] * (found.held_out_score <= found.baseline),
         *["The marker runs the other way: try minus the marker."] * (found.auc < 0.45),
     ]
