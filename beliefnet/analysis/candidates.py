@@ -32,7 +32,9 @@ def find_candidates(
     """Check the named candidates, or else take every chance node that is unknown and could be seen in time."""
     network = situation.network
     prices = network.derived(_own_costs)
-    if costs:
+    if costs is not None and not hasattr(costs, "items"):
+        raise QuestionError(f"Costs map nodes to amounts, unlike {costs!r}. A list of nodes goes in `candidates`.")
+    if costs is not None:
         prices = prices | {_chance(network, name): read_cost(name, cost) for name, cost in costs.items()}
     if diagram and before is not None:
         decision = network.nodes[before].name

@@ -86,13 +86,13 @@ def _finding(network: Network, name: str, label: Any) -> Finding | None:
     except UnknownNameError:
         if fold(label) in NOT_KNOWN:
             return None
-        alike = [state for state in network[name].states if _as_spreadsheet_sees(state) == _as_spreadsheet_sees(label)]
+        alike = [state for state in network[name].states if as_spreadsheet_sees(state) == as_spreadsheet_sees(label)]
         if len(alike) != 1:
             raise
         return network.findings({name: alike[0]})[0]
 
 
-def _as_spreadsheet_sees(label: Any) -> float | str:
+def as_spreadsheet_sees(label: Any) -> float | str:
     text = fold(label).removeprefix("'")
     try:
         return read_number(text)

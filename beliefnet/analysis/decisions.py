@@ -1,5 +1,7 @@
 """What to do: the best policy for each decision, and what comes of following it."""
 
+import contextlib
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,6 +19,8 @@ from beliefnet.model.display import Result
 from beliefnet.model.errors import QuestionError, TooLargeError
 from beliefnet.model.findings import Evidence
 from beliefnet.model.network import Network
+
+MOST_LISTED_COMBINATIONS = 100_000
 
 
 @dataclass(frozen=True)
@@ -80,6 +84,16 @@ class Advice(Result):
         chances = np.bincount(where.ravel(), joint.ravel())
         return dict(zip(amounts[chances > 0].tolist(), chances[chances > 0].tolist(), strict=True))
 
+    @property
+    def listed_outcomes(self) -> Mapping[float, float] | None:
+        """The outcomes, unless the utilities have so many combinations of parents that they are slow to find."""
+        network = self.network
+        parents = {parent for utility in network.utilities for parent in network.parents[utility]}
+        if math.prod(len(network.nodes[parent].states) for parent in parents) <= MOST_LISTED_COMBINATIONS:
+            with contextlib.suppress(TooLargeError):
+                return self.outcomes
+        return None
+
     @cached_property
     def beliefs(self) -> Beliefs:
         """The belief in every chance and decision node, when the policies are followed."""
@@ -91,10 +105,8 @@ class Advice(Result):
 
     def _data(self) -> Mapping[str, Any]:
         keys = "given decision best expected_utility certain_equivalent options optimal upper_bound"
-        try:
-            outcomes = [{"utility": total, "probability": chance} for total, chance in self.outcomes.items()]
-        except TooLargeError:
-            outcomes = None
+        listed = self.listed_outcomes
+        outcomes = listed and [{"utility": total, "probability": chance} for total, chance in listed.items()]
         return {
             **{key: getattr(self, key) for key in keys.split()},
             "policies": self.policies,
@@ -150,7 +162,7 @@ def _options(strategy: Strategy) -> dict[str, float]:
     first = diagram.decision()
     node = diagram.network.nodes[first]
     if strategy.by_option is not None:
-        return dict(zip(node.states, strategy.by_option.tolist(), strict=True))
+        return dict(zip(node.states, strategy.by_option, strict=True))
     # Later policies that forget the first decision were fitted to its best option, so fit them to each.
     fixed = {option: diagram.network.findings({node.name: option}) for option in node.states}
     situations = {option: diagram.situation.on(diagram.network, more) for option, more in fixed.items()}

@@ -118,9 +118,15 @@ def payoffs(engine: Engine, findings: Findings, given: Scope, utilities: Iterabl
     return Payoffs(alone.sum(axis=-1) * options, worth, origin, with_states.sum(axis=-1) * options, state_worth)
 
 
+def from_origin(origin: float, worth: float) -> float:
+    """Return the utility at this distance from the origin, as exactly 0 if only rounding is left."""
+    return origin + worth if abs(origin + worth) > 1e-14 * abs(origin) else 0.0
+
+
 def best_options(worth: Array, preferred: np.ndarray | None = None) -> np.ndarray:
     """Return the best option along the last axis. A tie goes to the preferred option, or else the first."""
-    tied = worth >= worth.max(axis=-1, keepdims=True) - TIE * np.abs(worth).max(axis=-1, keepdims=True)
+    most = worth.max(axis=-1, keepdims=True)
+    tied = worth >= most - TIE * np.abs(most)
     best: np.ndarray = tied.argmax(axis=-1)
     if preferred is None:
         return best

@@ -74,7 +74,7 @@ def fit(
             if np.isneginf(logs).any():
                 raise ImpossibleEvidenceError(
                     f"Row {cases.index[int(logs.argmin())]} is impossible under a rule or a zero that the cases "
-                    "cannot change. Correct the row, or fit from scratch."
+                    "cannot change. Correct the row, or that table."
                 )
             before, current = current, updated(counts)
             if (moved := max(np.abs(current[v] - before[v]).max() for v in current)) <= tolerance:

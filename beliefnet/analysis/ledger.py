@@ -13,9 +13,10 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from beliefnet.analysis.set_beliefs import fit_beliefs
 from beliefnet.analysis.situation import Situation
 from beliefnet.analysis.trails import CommonEffect, Trail, Trails
-from beliefnet.inference.engine import Column, ZeroProbabilityError
+from beliefnet.inference.engine import Column, ZeroProbabilityError, logarithm
 from beliefnet.model.convert import NetworkLike
 from beliefnet.model.display import Result, as_sentence
 from beliefnet.model.errors import QuestionError
@@ -56,6 +57,7 @@ class Step:
     common_effect: str | None = field(repr=False)
     rival: str | None = field(repr=False)
     log_share: float = field(repr=False)  # of the ratio that comes through the common effect
+    has_set_belief: bool = field(repr=False)  # here or earlier, so that the ratio is only a change in the odds
     wording: Mapping[str, str] = field(repr=False, compare=False)  # of every finding, by node
 
     @property
@@ -226,18 +228,19 @@ class _Bookkeeper:
         """
         network, name = self.network, self.hypothesis.node
         states = network.nodes[self.target].states
-        present = np.zeros((len(self.findings), len(contexts)), dtype=np.int8)
-        for number, context in enumerate(contexts):
-            present[list(context), number] = 1
-        count = len(contexts) * len(states)
+        count, own = len(contexts) * len(states), np.zeros((len(contexts), len(states)))
         columns = {f.variable: Column([f], np.zeros(count, dtype=np.int8)) for f in self.options}
-        own = np.zeros((len(contexts), len(states)))
-        for finding, codes in zip(self.findings, present, strict=True):
+        readings: list[dict[Finding | None, int]] = [{None: 0} for _ in self.findings]
+        codes = np.zeros((len(self.findings), len(contexts)), dtype=np.int32)
+        for number, context in enumerate(contexts):  # a set belief takes another likelihood in each
+            fitted = fit_beliefs(self.situation.engine, [*map(self.findings.__getitem__, context), *self.options])
+            for position, finding in zip(context, fitted, strict=False):
+                codes[position, number] = readings[position].setdefault(finding, len(readings[position]))
+        for finding, variants, chosen in zip(self.findings, readings, codes, strict=True):
             if finding.variable == self.target:
-                with np.errstate(divide="ignore"):
-                    own[codes > 0] = np.log(finding.weights)
+                own = logarithm(np.array([f.weights if f else np.ones(len(states)) for f in variants]))[chosen]
             else:
-                columns[finding.variable] = Column([None, finding], codes.repeat(len(states)))
+                columns[finding.variable] = Column(list(variants), chosen.repeat(len(states)))
         supposed: list[Finding | None] = [network.findings({name: state})[0] for state in states]
         columns[self.target] = Column(supposed, np.tile(np.arange(len(states)), len(contexts)))
         logs = self.situation.engine.cases(columns, count, ())[1].reshape(own.shape) + own
@@ -283,6 +286,7 @@ class _Bookkeeper:
             common_effect=names[common.effect] if common else None,
             rival=names[common.rival] if common else None,
             log_share=share,
+            has_set_belief=any(finding.kind == "belief" for finding in self.findings[: position + 1]),
             wording=self.wording,
         )
 

@@ -15,6 +15,7 @@ from beliefnet.model.tables import Array, check_table_size
 
 Curve = Callable[[float], float]
 LARGEST_EXPONENT = 600
+RUIN = 1e30  # how bad it is to be left, after paying, below where the curve starts
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,8 @@ class Exponential:
     tolerance: float
 
     def __post_init__(self) -> None:
-        if not read_number(self.tolerance):
+        vars(self)["tolerance"] = read_number(self.tolerance)
+        if not self.tolerance:
             raise QuestionError("A risk tolerance cannot be zero.")
 
     def __call__(self, money: float) -> float:
@@ -74,16 +76,19 @@ class Attitude:
             score = float(self.curve(money))
         except (ArithmeticError, ValueError, TypeError):
             score = math.nan
-        if not math.isfinite(score):
-            raise QuestionError(f"The utility curve has no finite value at {money:g}.")
         return score
 
     def scored(self, price: float = 0.0) -> Network:
         """Return the network whose expected utility is the expected score, after paying a price."""
         amounts, where = np.unique(self.money - price, return_inverse=True)
         scores = np.array([self._score(amount) for amount in amounts.tolist()])
-        if (np.diff(scores) < 0).any():
-            raise QuestionError("The utility curve must rise with money, but it falls between two outcomes.")
+        valid = np.isfinite(scores)
+        if not (price or valid.all()):
+            raise QuestionError(f"The utility curve has no finite value at {amounts[valid.argmin()]:g}.")
+        apart = np.diff(amounts[valid]) > 1e-9 * (self.highest - self.lowest)
+        if (np.diff(scores[valid])[apart] <= 0).any():
+            raise QuestionError("The utility curve must rise with money, but between two outcomes it does not.")
+        scores[~valid] = -RUIN * (np.abs(scores[valid]).max(initial=0) or 1)
         names = self.network.index.names
         first, *others = self.network.utilities
         total = Utility(names[first], [names[v] for v in self.variables], scores[where].reshape(self.money.shape))

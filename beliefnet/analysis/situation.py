@@ -1,27 +1,22 @@
 """What every analysis starts from: a network, checked evidence, and an engine to ask."""
 
 import copy
-import dataclasses
 from collections.abc import Iterable
 from types import TracebackType
 from typing import Any
 
-import numpy as np
-
 from beliefnet.analysis.clashes import impossible_evidence
+from beliefnet.analysis.set_beliefs import fit_beliefs
 from beliefnet.analysis.trails import consequences
 from beliefnet.inference import engine_for
 from beliefnet.inference.engine import ZeroProbabilityError
 from beliefnet.inference.factors import Scope
 from beliefnet.model.convert import NetworkLike, as_network
-from beliefnet.model.errors import EvidenceError, ImpossibleEvidenceError, QuestionError
+from beliefnet.model.errors import EvidenceError, QuestionError
 from beliefnet.model.findings import Evidence, Finding
 from beliefnet.model.intervention import intervene
-from beliefnet.model.names import listing
 from beliefnet.model.network import Network
-from beliefnet.model.tables import frozen
 
-MOST_FITTING_ROUNDS = 20_000
 NOTHING_OPEN: dict[int, int] = {}
 
 
@@ -44,7 +39,7 @@ class Situation:
         for finding in self.findings:
             if finding.kind == "belief":
                 with self:
-                    self._fit_beliefs()
+                    self.findings = fit_beliefs(self.engine, self.findings)
                 break
 
     def on(self, network: Network, more: Iterable[Finding] = ()) -> "Situation":
@@ -54,6 +49,15 @@ class Situation:
         moved.findings = [*self.findings, *more]
         moved.undecided = moved._find_undecided()
         return moved
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave the engine's plans behind, so that results can be pickled."""
+        return {name: getattr(self, name) for name in self.__slots__ if name != "engine"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        for name, value in state.items():
+            setattr(self, name, value)
+        self.engine = engine_for(self.network, self.engine_name)
 
     def __enter__(self) -> "Situation":
         return self
@@ -81,40 +85,6 @@ class Situation:
                     f"{decision} is made. Add the option that was taken to the evidence."
                 )
         return undecided
-
-    def _fit_beliefs(self) -> None:
-        """Replace each set belief by the likelihood that brings it about, given all the other evidence.
-
-        Several hold at once, by iterative proportional fitting, so their order does not matter.
-        """
-        wanted = [finding for finding in self.findings if finding.kind == "belief"]
-        # A belief of zero rules its state out; what is left to fit is how the other states share the rest.
-        supports = [dataclasses.replace(f, weights=np.sign(f.weights)) if f in wanted else f for f in self.findings]
-        joint = self.engine.joint(supports, tuple(finding.variable for finding in wanted)).probabilities
-        fitted = [np.sign(finding.weights) for finding in wanted]
-        for _ in range(MOST_FITTING_ROUNDS):
-            worst = 0.0
-            for axis, finding in enumerate(wanted):
-                moved = np.moveaxis(joint, axis, -1)
-                current = moved.reshape(-1, len(finding.weights)).sum(axis=0)
-                if (lost := (finding.weights > 0) & (current < 1e-150)).any():
-                    state = self.network.nodes[finding.variable].states[int(lost.argmax())]
-                    raise ImpossibleEvidenceError(
-                        f"The belief in {finding.node} cannot be set so: the network and the other evidence "
-                        f"rule out {finding.node} = {state}.",
-                        [finding.node],
-                    )
-                factor = np.divide(finding.weights, current, out=np.ones_like(current), where=current > 0)
-                moved *= factor
-                fitted[axis] *= factor
-                fitted[axis] /= fitted[axis].max()
-                worst = max(worst, np.abs(factor - 1).max())
-            if worst < 1e-13:
-                weights = dict(zip(wanted, map(frozen, fitted), strict=True))
-                self.findings = [dataclasses.replace(f, weights=weights.get(f, f.weights)) for f in self.findings]
-                return
-        names = [finding.node for finding in wanted]
-        raise ImpossibleEvidenceError(f"The beliefs set for {listing(names)} cannot all hold in this network.", names)
 
     def variable(self, name: Any) -> int:
         """Return the position of a node that has a belief here."""

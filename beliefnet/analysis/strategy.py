@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beliefnet.analysis.diagram import TIE, Diagram, Knowledge, best_options, payoffs, picked
+from beliefnet.analysis.diagram import TIE, Diagram, Knowledge, best_options, from_origin, payoffs, picked
 from beliefnet.inference.engine import Engine
 from beliefnet.inference.factors import Scope, align
 from beliefnet.model.errors import TooLargeError
@@ -38,7 +38,7 @@ class Strategy:
 
     def __init__(self, diagram: Diagram, policies: Mapping[int, Choices], *, optimal: bool = True) -> None:
         self.diagram, self.policies, self.optimal = diagram, policies, optimal
-        self.by_option: Array | None = None  # the worth of each option of the decision solved last
+        self.by_option: list[float] | None = None  # the worth of each option of the decision solved last
 
     @cached_property
     def network(self) -> Network:
@@ -62,7 +62,7 @@ class Strategy:
     @cached_property
     def expected_utility(self) -> float:
         table = payoffs(self.engine, self.diagram.situation.findings, (), self.network.utilities)
-        return table.origin + float(table.worth)
+        return from_origin(table.origin, float(table.worth))
 
     def respond(self, decision: int, variables: Scope, current: Choices | None = None) -> "Strategy":
         """Add the best policy over these variables for a decision that has none. Ties go to the current one."""
@@ -77,8 +77,9 @@ class Strategy:
         options = best_options(table.worth, current.options if current else None)
         extended = Strategy(self.diagram, {**self.policies, decision: Choices(variables, options)})
         if len(extended.policies) == len(self.diagram.knowledge):
-            extended.expected_utility = table.origin + float(picked(table.worth, options).sum())
-            extended.by_option = table.origin + table.worth.reshape(-1, table.worth.shape[-1]).sum(axis=0)
+            extended.expected_utility = from_origin(table.origin, float(picked(table.worth, options).sum()))
+            totals = table.worth.reshape(-1, table.worth.shape[-1]).sum(axis=0)
+            extended.by_option = [from_origin(table.origin, total) for total in totals.tolist()]
         return extended
 
 

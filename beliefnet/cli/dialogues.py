@@ -8,6 +8,7 @@ import typer
 from beliefnet import judgement
 from beliefnet.analysis.risk import Exponential
 from beliefnet.judgement.eliciting import FITTED_FAMILIES
+from beliefnet.judgement.losses import RiskNeutralError
 from beliefnet.model.errors import BeliefNetError, JudgementError
 from beliefnet.model.names import Names
 from beliefnet.model.odds import read_number, read_probability, say_percent
@@ -83,6 +84,7 @@ def mean(about: str, states: list[str]) -> Any:
 def predictive(about: str, _: list[str]) -> Any:
     trials = ask("Imagine how many cases?", _count, "20")
     likeliest = ask(f"In how many of the {trials} would you most likely see {about}?", _count)
+    judgement.check_ratios(trials, likeliest, 1, 1)
     lower, upper = (
         ask(f"If {likeliest} scores 100 for likelihood, what does {likeliest + step} score?", read_number) / 100
         for step in (-1, 1)
@@ -177,9 +179,14 @@ def hold(method: str, about: str, states: list[str]) -> Any:
     dialogue = DIALOGUES[Names(list(DIALOGUES), "a method").match(method)]
     if states and dialogue not in (mean, imagined, utilities):
         raise JudgementError("Only the methods mean, imagined and utilities take a list of states.")
+    if states and len(set(states)) < max(2, len(states)):
+        raise JudgementError("Name two or more states, each once.")
     while True:
         try:
             judged = dialogue(about, states)
+        except RiskNeutralError as neutral:
+            tell([str(neutral)])
+            raise typer.Exit from None
         except JudgementError as error:
             tell([str(error), "Let us try again."])
             continue

@@ -1,5 +1,6 @@
 """Verbs that get numbers from people and from data. SciPy loads only when one of them runs."""
 
+import difflib
 import re
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,9 +11,10 @@ from beliefnet.cli import options as o
 from beliefnet.formats.case_tables import read_cases
 from beliefnet.formats.files import load, save
 from beliefnet.model.errors import JudgementError, QuestionError
-from beliefnet.model.names import Names
-from beliefnet.model.odds import read_number
+from beliefnet.model.names import Names, fold
+from beliefnet.model.odds import read_number, say_percent
 from beliefnet.present import chart
+from beliefnet.present.document import printable
 
 verbs = typer.Typer()
 
@@ -41,14 +43,29 @@ def _destination(source: str | None, node: str | None, output: Path | None) -> A
     return load(source) if source else None
 
 
+def _has_row(network: Any, node: str, given: list[str] | None) -> bool:
+    """Say whether the node exists, and if so check the row. A name close to a node's is taken for a slip."""
+    from beliefnet.judgement.rows import find_row
+
+    if given or difflib.get_close_matches(fold(node), list(map(fold, network)), cutoff=0.88):
+        find_row(network, node, o.read_settings(network, given))
+        return True
+    return False
+
+
 def _put(network: Any, node: str, judged: Any, given: list[str] | None, cuts: list[float] | None, output: Path) -> None:
     from beliefnet import judgement
+    from beliefnet.judgement.rows import find_row
 
-    if node.casefold() in map(str.casefold, network):
-        save(judgement.with_row(network, node, judged, o.read_settings(network, given), cuts=cuts or None), output)
+    row = o.read_settings(network, given)
+    if _has_row(network, node, given):
+        changed = judgement.with_row(network, node, judged, row, cuts=cuts or None)
     else:
-        save(network.replace(judgement.as_node(node, judged, cuts=cuts or None)), output)
-    typer.echo(f"Wrote {output}", err=True)
+        changed = network.replace(judgement.as_node(node, judged, cuts=cuts or None))
+    save(changed, output)
+    saved, position = find_row(changed, node, row)
+    shares = (f"{state} {say_percent(p)}" for state, p in zip(saved.states, saved.table[position], strict=True))
+    typer.echo(printable(f"Wrote {output}, where that row of {saved.name} is {', '.join(shares)}."), err=True)
 
 
 @verbs.command(
@@ -79,6 +96,8 @@ def elicit(
     network = _destination(source, node, output)
     if method.lower() in ("losses", "utilities", "risk") and (network or chart_file):
         raise QuestionError("Only a probability or a quantity can be charted or put into a network from here.")
+    if network and node:
+        _has_row(network, node, given)
     judged = dialogues.hold(method, about, states or [])
     if as_json:
         o.show_json(judged.to_dict() if hasattr(judged, "to_dict") else vars(judged))

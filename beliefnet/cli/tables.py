@@ -65,6 +65,8 @@ def predict(
                     engine=engine,
                 )
                 done, impossible = done + len(chunk), impossible + int(found["impossible"].sum())
+                while found.columns.isin(chunk.columns).any():  # as when the file is an earlier output
+                    found = found.add_suffix(" (new)")
                 yield pd.concat([chunk, found], axis=1)
         if impossible:
             typer.echo(f"Note: {impossible:,} of {done:,} cases are impossible, and are flagged so.", err=True)

@@ -18,7 +18,7 @@ from beliefnet.formats.drafts import (
     read_floats,
 )
 from beliefnet.formats.scanner import C_COMMENT, Scanner, split_words
-from beliefnet.formats.text import decode
+from beliefnet.formats.text import decode, encoding_of
 from beliefnet.model.errors import BeliefNetError, FileError
 from beliefnet.model.network import Network
 from beliefnet.model.tables import Array, Parents, check_no_row_missing, row_name
@@ -33,7 +33,7 @@ FAMILY = re.compile(r"\s*+\(([^()]*+)\)\s*+")
 
 
 def read(content: bytes) -> Network:
-    scanner = Scanner(decode(content), C_COMMENT)
+    scanner = Scanner(decode(content, encoding_of(content)), C_COMMENT)
     heading, variables, blocks = Draft("", 1), [], []
     while (opening := scanner.expect(BLOCK, "a network, variable or probability block"))[1]:
         keyword, draft = opening[1].lower(), Draft(scanner.unquote(opening[2]), scanner.line())
@@ -47,6 +47,8 @@ def read(content: bytes) -> Network:
         if keyword == "variable":
             _read_properties(scanner, draft)
             count, listed = scanner.expect(STATES, f"`type discrete [ n ] {{ states }}` for {draft.name}").groups()
+            if "(" in listed or ")" in listed:
+                scanner.fail(f"a state of {draft.name} has a parenthesis, so its states need quotation marks")
             draft.states = _labels(scanner, listed, int(count))  # files miscount; tables must agree with the list
             variables.append(draft)
         else:

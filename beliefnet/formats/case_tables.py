@@ -1,7 +1,7 @@
 """Reading tables of cases from CSV, TSV and xlsx files as people save them, a chunk at a time."""
 
+import codecs
 import csv
-import io
 import itertools
 import re
 import warnings
@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 Row = Sequence[Any]
 SEPARATORS = ",;\t|"
 ROWS_SEARCHED = 100  # for the header
-BYTES_SAMPLED = 1 << 20  # for the encoding and the separator
+BYTES_SAMPLED = 1 << 20
+LAST_LINE = "\ue000"
 NOT_A_CASE = re.compile(r"\s*(?:[(\[].*[)\]]|(?:grand )?totals?:?|sum|mean|average|units?|-|```)\s*$", re.IGNORECASE)
 CELLS_AT_ONCE = 1_000_000
 MOST_WORKBOOK_BYTES = 2_000_000_000  # unzipped
@@ -102,26 +103,37 @@ def _cases(rows: Iterable[tuple[int, Row]], header: list[str], nodes: list[int])
 
 
 def _text_rows(file: Path, names: set[str]) -> Iterator[Row]:
-    with file.open("rb") as stream:
-        sample = stream.read(BYTES_SAMPLED)
-    if len(sample) == BYTES_SAMPLED:  # cut at a line's end, so as not to split a character
-        sample = sample[: sample.rfind(b"\n") // 2 * 2 or None]
-    encoding = encoding_of(sample)
-    top = list(itertools.islice(io.StringIO(sample.decode(encoding, "ignore"), newline=None), ROWS_SEARCHED))
+    encoding = _encoding(file)
+    with file.open(encoding=encoding) as text:
+        top = [text.readline(100_000) for _ in range(ROWS_SEARCHED)]
 
     def fit(separator: str) -> tuple[int, int]:
-        rows = [next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), []) for line in top]
+        rows = [next(csv.reader([line], delimiter=separator, skipinitialspace=True), []) for line in top]
         matches, place = _find_header(rows, names)
         return matches, len(rows[place]) if rows else 0
 
     with file.open(encoding=encoding, newline="") as text:
-        reader = csv.reader(text, delimiter=max(SEPARATORS, key=fit), skipinitialspace=True)
+        lines = itertools.chain(text, [LAST_LINE])  # an open quotation would swallow it
+        reader = csv.reader(lines, delimiter=max(SEPARATORS, key=fit), skipinitialspace=True)
+        start = 1
         for row in reader:
-            if reader.line_num > 1 and len(row) > 0 and "\n" in row[-1] and row[-1].endswith("\n"):
-                raise FileError(
-                    f"line {reader.line_num - row[-1].count(chr(10)) + 1}: a quotation mark is never closed."
-                )
+            if row == [LAST_LINE]:
+                return
+            if row and row[-1].endswith(LAST_LINE):
+                raise FileError(f"line {start}: a quotation mark is never closed.")
+            start = reader.line_num + 1
             yield row
+
+
+def _encoding(file: Path) -> str:
+    """Judge by the first whole lines that are not plain ASCII."""
+    with file.open("rb") as stream:
+        for block in iter(lambda: stream.read(BYTES_SAMPLED) + stream.readline(), b""):
+            if block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # its lines do not end on a byte
+                return "utf-16"
+            if not block.isascii():
+                return encoding_of(block)
+    return "utf-8"
 
 
 def _workbook_rows(file: Path, names: set[str], sheet: str | None) -> Iterator[Row]:

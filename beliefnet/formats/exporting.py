@@ -30,7 +30,7 @@ KEYWORDS = (
 IDENTIFIER = rf"(?!(?:{KEYWORDS})$)[A-Za-z][A-Za-z0-9_]*"
 DETAILS = ("label", "note", "position", "cost", "sample_size")
 MARK = "beliefnet extras 1: "
-EXTRAS = re.compile(rb"^(?://|%|<!--) " + MARK.encode() + rb"(\{.*\})", re.MULTILINE)
+EXTRAS = re.compile(rb"^(?://|%|<!--) " + MARK.encode() + rb"(.*?)(?: -->)?[ \r]*+$", re.MULTILINE)
 
 
 class Dialect(NamedTuple):

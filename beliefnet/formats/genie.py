@@ -3,6 +3,7 @@
 import functools
 import math
 import xml.etree.ElementTree as ET
+from collections import Counter
 
 import numpy as np
 
@@ -65,12 +66,13 @@ def read(content: bytes) -> Network:
             draft.details["note"] = "\n".join(filter(None, [element.text_of("comment"), draft.details.get("note")]))
             if len(box := read_floats(element.text_of("position"))) == 4:
                 draft.details["position"] = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
+    cases = [case for group in root.all("cases") for case in group.all("case")]
+    titles = Counter(case.attributes.get("name") for case in cases)
     scenarios = {
-        case.attributes.get("name", ""): {
+        case.attributes.get("name", "") + f" ({number})" * (titles[case.attributes.get("name")] > 1): {
             e.attributes.get("node"): e.attributes.get("state") for e in case.all("evidence")
         }
-        for cases in root.all("cases")
-        for case in cases.all("case")
+        for number, case in enumerate(cases, start=1)
     }
     network = assemble(named.values(), title, note, scenarios)
     tell(

@@ -11,6 +11,7 @@ from beliefnet.formats.drafts import Draft, Shape, assemble, certain, fault, rea
 from beliefnet.formats.scanner import C_COMMENT, Scanner, Section, split_words
 from beliefnet.formats.text import decode, encoding_of
 from beliefnet.model.errors import FileError
+from beliefnet.model.findings import Likelihood
 from beliefnet.model.names import Names
 from beliefnet.model.network import Network
 from beliefnet.model.nodes import Chance, Decision, Node, Utility
@@ -87,6 +88,8 @@ class _NodeReader:
             "label": scanner.unquote(fields.get("title", "")),
             "note": scanner.unquote(fields.get("comment", "")),
         }
+        for key in filter(fields.__contains__, ("statetitles", "statecomments")):
+            draft.add_property(f"{key}: {'; '.join(scanner.words(fields[key]))}")
         for visual in section.sections:
             if len(centre := split_words(visual.fields.get("center", ""))) == 2:
                 draft.details["position"] = centre
@@ -114,13 +117,17 @@ class _NodeReader:
             value, levels = read_floats(word)[0], self.levels
             if not self.continuous and value in levels[: len(states)]:
                 return levels.index(value)
+            if self.continuous and (value, value) in (ranges := list(itertools.pairwise(levels))):
+                return ranges.index((value, value))
             if self.continuous and min(levels) <= value <= max(levels):
                 if levels[0] > levels[-1]:
                     return max(0, len(states) - bisect.bisect_right(levels[::-1], value))
                 return min(bisect.bisect_right(levels, value), len(states)) - 1
         return states[word]
 
-    def finding(self) -> str | None:
+    def finding(self) -> str | Likelihood | None:
+        if "likelihood" in self.fields:
+            return Likelihood(read_floats(self.fields["likelihood"]))
         word = self.scanner.unquote(self.fields.get("evidence", self.fields.get("value", "")))
         if not word or not self.draft.states:
             return None
@@ -140,7 +147,9 @@ class _NodeReader:
             self.has_gaps = None in outcomes
             return certain(states, outcomes, shape)
         listed = BLANK.sub("nan", self.fields["probs"])
-        if len(split_words(listed)) == rows * (shape[-1] - 1):  # each row's last probability may be left out
+        groups = [len(split_words(group)) for group in re.findall(r"\(([^()]*)\)", listed)]
+        flat = listed.count("(") == 1
+        if groups == ([rows * (shape[-1] - 1)] if flat else [shape[-1] - 1] * rows):  # the last may be left out
             table = read_array(listed, (rows, shape[-1] - 1))
             table = np.column_stack([table, np.maximum(1 - table.sum(axis=1), 0)]).reshape(shape)
         else:

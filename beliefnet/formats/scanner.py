@@ -9,7 +9,7 @@ from beliefnet.formats.drafts import fault
 
 QUOTED = r'"(?:[^"\\]++|\\.)*+"'
 STAND_IN = "\0"  # followed by a number, in the place of a quoted string
-C_COMMENT = r"//[^\n]*|/\*.*?(?:\*/|\Z)"
+C_COMMENT = r"(?<!:)//[^\n]*|/\*.*?(?:\*/|\Z)"
 STATEMENT = re.compile(r"\s*+([^{};=]*+)(?:=([^{};=]*+))?([{};]|\Z)")
 DEEPEST = 50
 split_words = re.compile(r"[^\s,;|(){}]+").findall

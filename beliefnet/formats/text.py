@@ -11,6 +11,8 @@ def decode(content: bytes, encoding: str = "utf-8-sig") -> str:
 
 def encoding_of(content: bytes) -> str:
     """Tell Unicode from Windows text, in which older programs and spreadsheets save."""
+    if content.isascii():
+        return "utf-8-sig"
     from charset_normalizer import from_bytes
 
     found = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()

@@ -133,6 +133,8 @@ class Engine(ABC):
 
     def most_probable(self, findings: Findings, chosen: Scope) -> tuple[list[int], float]:
         """Return the likeliest joint state of the chosen variables, and its log probability."""
+        entries = math.prod(self.factors.sizes[variable] for variable in chosen)
+        check_memory(16 * entries, "This engine lists every combination of states: try the compiled one")
         joint = self.joint(findings, chosen).probabilities
         best = np.unravel_index(joint.argmax(), joint.shape)
         return [int(state) for state in best], math.log(joint[best])

@@ -110,10 +110,11 @@ class Distribution(Result, ABC):
         if outside > 0.5:
             raise JudgementError(f"Most of {self} lies outside the reference {reference}. Choose a wider one.")
 
-        def log_ratio(x: Array) -> Array:
-            return np.where((low < x) & (x < high), self.logpdf(x) - reference.logpdf(x), 0)
+        def taken_off(x: Array) -> Array:
+            """The entropy covers the whole range, and is accurate even where the density has no bound."""
+            return np.where((low <= x) & (x <= high), reference.logpdf(x), self.logpdf(x))
 
-        nats = self.expect(log_ratio, [reference]) / (1 - outside) - np.log1p(-outside)
+        nats = (-self.entropy() - self.expect(taken_off, [reference])) / (1 - outside) - np.log1p(-outside)
         return Information(max(0.0, float(nats)), str(reference), outside)
 
     def discretize(self, cuts: Sequence[float]) -> list[float]:

@@ -132,6 +132,10 @@ class Dirichlet(Record):
     def sample_size(self) -> float:
         return math.fsum(self.counts.values())
 
+    @property
+    def means(self) -> dict[str, float]:
+        return {state: count / self.sample_size for state, count in self.counts.items()}
+
     def rate(self, state: str) -> Beta:
         return Beta(self.counts[state], self.sample_size - self.counts[state])
 

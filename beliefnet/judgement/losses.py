@@ -15,6 +15,10 @@ from beliefnet.model.nodes import Utility
 from beliefnet.model.odds import Probability, read_probability
 
 
+class RiskNeutralError(JudgementError):
+    """The answer is coherent, but there is no tolerance to give."""
+
+
 def payoff_node(
     network: Network, name: str, condition: tuple[str, Any], action: tuple[str, Any], payoffs: list[list[float]]
 ) -> Utility:
@@ -85,7 +89,9 @@ def risk_tolerance(high: float, low: float, sure: float, chance: Probability = 0
         raise JudgementError("The sure amount must lie between the gamble's two outcomes, and neither may be certain.")
     share = (sure - low) / (high - low)
     if abs(share - winning) < 1e-9:
-        raise JudgementError("That is the gamble's expected value, so you are risk neutral and need no risk attitude.")
+        raise RiskNeutralError(
+            "That is the gamble's expected value, so you are risk neutral and need no risk attitude."
+        )
     averse = share < winning
     near, odds = (share, winning) if averse else (1 - share, 1 - winning)  # seeking risk is its mirror image
     aversion = brentq(lambda rate: math.expm1(-rate * near) / math.expm1(-rate) - odds, 1e-12, 1e3 / near, xtol=1e-14)

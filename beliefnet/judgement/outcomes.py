@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from beliefnet.analysis.case_columns import NOT_KNOWN, as_spreadsheet_sees
 from beliefnet.model.errors import JudgementError, NetworkError
-from beliefnet.model.names import fold, listing
+from beliefnet.model.names import listing
 from beliefnet.model.odds import read_number
 from beliefnet.model.tables import Array
 
-TRUTHS = {"1": True, "1.0": True, "true": True, "yes": True, "0": False, "0.0": False, "false": False, "no": False}
+TRUTHS: dict[float | str, bool] = {1: True, "true": True, "yes": True, 0: False, "false": False, "no": False}
 
 
 def _place(values: Any, position: int) -> str:
@@ -56,14 +57,16 @@ def events(values: ArrayLike, count: int, positive: Any = None, *, both: bool = 
     if array.dtype.kind in "fiub" and positive is None and ((happened := array == 1) | (array == 0)).all():
         found: NDArray[np.bool_] = happened
     else:
-        labels = list(map(fold, array.tolist()))
-        for position, label in enumerate(labels):
-            if label in ("", "nan", "none", "<na>", "na") and label != fold(positive or "?"):
-                raise JudgementError(f"The outcome at {_place(values, position)} is missing. Fix or drop that case.")
-        kinds = sorted(set(labels))
-        if positive is None and not TRUTHS.keys() >= set(kinds):
-            raise JudgementError(f"The outcomes are {listing(kinds)}. Say which one is positive.")
-        found = np.array([TRUTHS[label] if positive is None else label == fold(positive) for label in labels])
+        cells = list(map(str, array.tolist()))
+        labels = {cell: as_spreadsheet_sees(cell) for cell in dict.fromkeys(cells)}
+        wanted = None if positive is None else as_spreadsheet_sees(positive)
+        for cell, label in labels.items():
+            if (label in NOT_KNOWN or label in ("", "<na>") or cell == "None") and label != wanted:
+                place = _place(values, cells.index(cell))
+                raise JudgementError(f"The outcome at {place} is missing. Fix or drop that case.")
+        if positive is None and not TRUTHS.keys() >= set(labels.values()):
+            raise JudgementError(f"The outcomes are {listing(labels)}. Say which one is positive.")
+        found = np.array([TRUTHS[labels[cell]] if positive is None else labels[cell] == wanted for cell in cells])
     if both and (found.all() or not found.any()):
         raise JudgementError(
             f"Every outcome is {'positive' if found[0] else 'negative'}, so there is nothing to tell apart."

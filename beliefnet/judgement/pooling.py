@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from scipy.special import entr, logsumexp, softmax
 
 from beliefnet.judgement.distributions import Distribution, gauss_points, merged_knots
-from beliefnet.judgement.families import reference_for
+from beliefnet.judgement.families import Beta, Dirichlet, reference_for
 from beliefnet.model.display import Record
 from beliefnet.model.errors import JudgementError, NetworkError
 from beliefnet.model.names import Names, listing
@@ -19,6 +19,7 @@ from beliefnet.model.tables import Array, read_probabilities
 
 METHODS = Names(["linear", "log", "odds"], "a way to pool")
 MOST_MASS_BETWEEN_KNOTS = 0.02
+NO_DISTRIBUTION = "These judgements do not pool to a distribution: is the prior firmer than the experts?"
 
 
 class Pool(Distribution):
@@ -65,6 +66,20 @@ class LinearPool(Pool):
     def knots(self) -> Array:
         return merged_knots(each for _, each in self._parts)
 
+    def entropy(self) -> float:
+        """Floats are too sparse near 1 for a beta that peaks there, so its upper half is integrated mirrored."""
+        betas = [(weight, each) for weight, each in self._parts if isinstance(each, Beta)]
+        if len(betas) < len(self._parts):
+            return super().entropy()
+        mirrored = {str(number): Beta(each.beta, each.alpha) for number, (_, each) in enumerate(betas)}
+        total = 0.0
+        for half in (self, LinearPool(mirrored, np.array([weight for weight, _ in betas]))):
+            knots = np.union1d(np.clip(half.knots(), 1e-300, 0.5), np.geomspace(1e-300, 0.5, 700))
+            points, weights = gauss_points(knots[:-1], knots[1:])
+            logs = half.logpdf(points)
+            total -= float((weights * np.exp(logs) * logs).sum())
+        return total
+
     def mean(self) -> float:
         return sum(weight * each.mean() for weight, each in self._parts)
 
@@ -101,10 +116,11 @@ class ProductPool(Pool):
             if len(finer) == len(self._knots):
                 break
             self._knots = finer
-        if any(shares[end] > 1e-6 and math.isinf(self.support[end]) for end in (0, -1)):
-            raise JudgementError(
-                "These judgements do not pool to a distribution: is the prior narrower than the experts?"
-            )
+        if (
+            any(shares[end] > 1e-6 and math.isinf(self.support[end]) for end in (0, -1))
+            or self._knots[1] - low < 1e-300
+        ):
+            raise JudgementError(NO_DISTRIBUTION)
         self._log_total, self._below = float(logsumexp(logs)), np.concatenate([[0], shares.cumsum()])
 
     def _log_masses(self, low: Array, high: Array) -> Array:
@@ -127,6 +143,36 @@ class ProductPool(Pool):
 
     def knots(self) -> Array:
         return self._knots
+
+
+class BetaPool(Pool):
+    """A product of powers of betas, which is a beta again."""
+
+    def __init__(self, experts: Mapping[str, Any], weights: Array, prior: Beta | None) -> None:
+        super().__init__(experts, weights, "odds" if prior else "log")
+        parameters = weights @ [each.parameters for each in experts.values()]
+        parameters += (1 - weights.sum()) * np.array(prior.parameters if prior else 0)
+        if parameters.min() <= 0:
+            raise JudgementError(NO_DISTRIBUTION)
+        self.beta, self.support = Beta(*parameters), (0.0, 1.0)
+
+    def logpdf(self, x: ArrayLike) -> Array:
+        return self.beta.logpdf(x)
+
+    def cdf(self, x: ArrayLike) -> Array:
+        return self.beta.cdf(x)
+
+    def knots(self) -> Array:
+        return self.beta.knots()
+
+    def mean(self) -> float:
+        return self.beta.mean()
+
+    def sd(self) -> float:
+        return self.beta.sd()
+
+    def entropy(self) -> float:
+        return self.beta.entropy()
 
 
 @dataclass(frozen=True, repr=False)
@@ -185,6 +231,8 @@ def pool(
     named = (
         dict(experts) if isinstance(experts, Mapping) else {f"expert {n + 1}": each for n, each in enumerate(experts)}
     )
+    named = {name: each.means if isinstance(each, Dirichlet) else each for name, each in named.items()}
+    prior = prior.means if isinstance(prior, Dirichlet) else prior
     if not named:
         raise JudgementError("There are no experts to pool.")
     if (method == "odds") != (prior is not None) or (method == "odds" and weights is not None):
@@ -196,7 +244,10 @@ def pool(
     if len(continuous) > 1:
         raise JudgementError("Pool distributions with distributions, and probabilities with probabilities.")
     if continuous.pop():
-        return LinearPool(named, shares) if method == "linear" else ProductPool(named, shares, prior)
+        if method == "linear":
+            return LinearPool(named, shares)
+        all_betas = all(isinstance(each, Beta | None) for each in (*named.values(), prior))
+        return (BetaPool if all_betas else ProductPool)(named, shares, prior)
 
     states = states_of(next(iter(named.values())))
     rows = np.array([read_discrete(name, row, states) for name, row in named.items()])

@@ -34,6 +34,8 @@ def _movement(step: Step) -> str:
 def _strength(step: Step) -> str:
     claim = f"{step.hypothesis.node} = {step.hypothesis.state}"
     rival = f"if it is {step.hypothesis.against}" if step.hypothesis.against else "otherwise"
+    if step.has_set_belief:
+        return f"multiplies the odds by {say_odds(step.log_ratio)}"
     if step.log_ratio == -math.inf:
         return f"could not happen if {claim}"
     if step.log_ratio == math.inf:

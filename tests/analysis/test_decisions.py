@@ -1,3 +1,5 @@
+import math
+
 import numpy as np
 import pytest
 
@@ -131,3 +133,29 @@ def test_beliefs_wait_for_the_decisions_they_depend_on(engine):
         found["Seismic"]
     chosen = bn.beliefs(net, {"Test": "yes"}, engine=engine)
     assert (chosen["Seismic"]["diffuse"], chosen.probability) == pytest.approx((0.41, 1))
+
+
+def test_one_dreadful_option_does_not_make_the_others_tie(engine):
+    def net(worst):
+        table = [[worst, 100, 500], [1000, 100, 500]]
+        return bn.Network(
+            [bn.Chance("W", table=0.5), bn.Decision("D", list("gab")), bn.Utility("U", ["W", "D"], table)]
+        )
+
+    assert bn.decide(net(-3000), risk=bn.Exponential("100"), engine=engine).best == "b"
+    value = bn.value_of_information(net(-3000), risk=bn.Exponential(100), engine=engine)["W"].value
+    assert value == pytest.approx(-100 * np.log((1 + np.exp(-5)) / 2))
+    assert bn.decide(net(-1e15), engine=engine).best == "b"
+    assert [each.choose for each in bn.thresholds(net(-1e13), "W", "yes", engine=engine).ranges] == ["g", "b"]
+
+
+def test_a_curve_need_not_reach_outcomes_that_are_avoided():
+    price = bn.value_of_information(textbook("party"), risk=math.sqrt)["Weather"].value
+    assert 0.4 * math.sqrt(100 - price) + 0.6 * math.sqrt(50 - price) == pytest.approx(
+        0.4 * math.sqrt(40) + 0.6 * math.sqrt(50)
+    )
+
+
+def test_a_curve_with_a_flat_stretch_is_refused():
+    with pytest.raises(bn.QuestionError, match="must rise with money"):
+        bn.decide(textbook("oil_wildcatter"), risk={-100: 0, 0: 1, 300: 1})

@@ -32,7 +32,7 @@ def test_set_beliefs_that_cannot_hold():
     twins = bn.Network([root("A", 0.5), child("B", "A", 1, 0)])
     with pytest.raises(bn.ImpossibleEvidenceError, match="A and B cannot all hold"):
         bn.beliefs(twins, {"A": bn.SetBelief(0.8), "B": bn.SetBelief(0.3)})
-    with pytest.raises(bn.ImpossibleEvidenceError, match="rule out B = f"):
+    with pytest.raises(bn.ImpossibleEvidenceError, match=r"B set to .* rule out a state"):
         bn.beliefs(twins, {"A": "t", "B": bn.SetBelief(0.3)})
 
 
@@ -76,3 +76,9 @@ def test_doing_is_not_seeing():
     assert bn.beliefs(net, do={"Sprinkler": "yes"})["Cloudy"]["yes"] == pytest.approx(0.5)
     with pytest.raises(bn.ImpossibleEvidenceError, match=r"after do\(Sprinkler = yes\)"):
         bn.beliefs(net, {"Sprinkler": "no"}, do={"Sprinkler": "yes"})
+
+
+@pytest.mark.parametrize("either", [0.5, 0.5001, 0.9])
+def test_set_beliefs_at_the_edge_of_the_possible(either):
+    found = bn.beliefs(textbook("asia"), {"lung": bn.SetBelief(0.5), "either": bn.SetBelief(either)})
+    assert (found["lung"]["yes"], found["either"]["yes"]) == pytest.approx((0.5, either), abs=1e-10)

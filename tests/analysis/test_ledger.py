@@ -150,3 +150,12 @@ def test_a_set_belief_ends_where_beliefs_do():
     evidence = {"B": bn.SetBelief("70%"), "C": "t"}
     expected = brute.belief(CHAIN, "A", {"B": bn.SetBelief([0.7, 0.3]), "C": "t"})[0]
     assert bn.explain(CHAIN, "A", "t", evidence).posterior == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("hypothesis", ["Sprinkler", "WetGrass"])
+def test_a_set_belief_holds_at_every_step(hypothesis, engine):
+    lawn, wet = textbook("sprinkler"), {"WetGrass": bn.SetBelief([0.9, 0.1])}
+    steps = bn.explain(lawn, hypothesis, "yes", {**wet, "Rain": "yes"}, engine=engine).steps
+    expected = [brute.belief(lawn, hypothesis, evidence)[0] for evidence in (wet, {**wet, "Rain": "yes"})]
+    assert [step.belief for step in steps] == pytest.approx(expected)
+    assert steps[0].ratio_alone == pytest.approx(steps[0].likelihood_ratio)

@@ -25,11 +25,11 @@ def talk(run, monkeypatch):
     ("command", "answers", "key", "expected"),
     [
         ("bets", ["60%", "draw", "same"], "anticipated", 0.27),
-        ("mean", ["1/3", "15"], "distribution", "beta(5, 10)"),
+        ("mean", ["1/3", "15"], "sd", math.sqrt(5 * 10 / (15**2 * 16))),
         ("mean --state a --state b --state c", ["20%", "0.3", "10"], "counts", {"a": 2, "b": 3, "c": 5}),
         ("predictive", ["15", "5", "95", "90", "wider", "n", "right"], "mean", 7.9751 / (7.9751 + 15.0280)),
         ("quantiles", ["10", "20", "40", ""], "mean", 20 * math.exp((math.log(2) / 1.6448536) ** 2 / 2)),
-        ("imagined", ["50%", "45%"], "distribution", "beta(15, 15)"),
+        ("imagined", ["50%", "45%"], "sd", math.sqrt(15 * 15 / (30**2 * 31))),
         ("losses", ["1:4"], "ratio", 4),
         ("utilities", ["well", "dead", "lame", "80%"], "utilities", {"well": 1, "lame": 0.8, "dead": 0}),
         ("risk", ["100", "0", "33.90359526"], "tolerance", 72.134752),

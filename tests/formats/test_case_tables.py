@@ -122,3 +122,19 @@ def test_a_guarded_state_reads_back(tmp_path):
     net = bn.Network([bn.Chance("Sign", ["-ve", "+ve"], table=0.5)])
     bn.write_cases(pd.DataFrame({"Sign": ["+ve"]}), tmp_path / "cases.tsv")
     assert bn.predict(net, bn.read_cases(tmp_path / "cases.tsv", net), "Sign").iloc[0].tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("sampled", range(20, 30))
+def test_accents_survive_wherever_the_sample_ends(sampled, encoding, tmp_path, monkeypatch):
+    monkeypatch.setattr(case_tables, "BYTES_SAMPLED", sampled)
+    (tmp_path / "cases.csv").write_text("Cause,who\n" + "yes,Ann\n" * 9 + "no,José\n" * 9, encoding=encoding)
+    assert set(bn.read_cases(tmp_path / "cases.csv", NET)["who"]) == {"Ann", "José"}
+
+
+def test_a_quotation_may_end_in_a_line_break_but_must_end(tmp_path):
+    (tmp_path / "cases.csv").write_text('Cause,note\nyes,"line\n"\nno,x')
+    assert answers(tmp_path / "cases.csv") == [1, 0]
+    (tmp_path / "cases.csv").write_text('Cause,note\nyes,"oops\nno,b\nno,c')
+    with pytest.raises(bn.FileError, match="line 2: a quotation mark is never closed"):
+        answers(tmp_path / "cases.csv")

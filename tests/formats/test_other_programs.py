@@ -202,3 +202,19 @@ def test_fuzzed_files_end_only_in_our_own_errors(suffix):
                     np.isfinite(net.table(node.name)).all() for node in net.nodes if not isinstance(node, bn.Decision)
                 )
     assert 0 < refused < 1500
+
+
+def test_netica_point_states_likelihoods_and_a_missing_row():
+    text = NETICA.replace("(0, 5, INFINITY)", "(0, 0, 20)").replace("evidence = #1", "likelihood = (0.2, 0.8)")
+    net, _ = read(text, ".dne")
+    assert (net.table("B").tolist(), net.scenarios["Saved findings"]["A"]) == (
+        [[0, 1], [1, 0]],
+        bn.Likelihood((0.2, 0.8)),
+    )
+    with pytest.raises(bn.FileError, match="C: expected 4 numbers"):
+        read(NETICA.replace(", (@imposs, @imposs)", ""), ".dne")
+
+
+def test_unquoted_parentheses_in_states_are_refused():
+    with pytest.raises(bn.FileError, match="need quotation marks"):
+        read(BIF.replace("5-12", "(5-12]"), ".bif")

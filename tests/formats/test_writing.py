@@ -123,3 +123,10 @@ def test_pyagrum_solves_a_diagram_that_we_write(tmp_path):
     inference = pyagrum.ShaferShenoyLIMIDInference(diagram := pyagrum.loadID(str(tmp_path / "monty.bifxml")))
     inference.makeInference()
     assert (diagram.size(), inference.MEU()["mean"]) == (5, pytest.approx(2 / 3, abs=1e-6))
+
+
+def test_a_file_cut_inside_its_closing_comment_is_refused(tmp_path):
+    bn.save(soil(), tmp_path / "net.bif")
+    (tmp_path / "net.bif").write_bytes((tmp_path / "net.bif").read_bytes()[:-9])
+    with pytest.raises(bn.FileError, match="does not fit the network"):
+        bn.load(tmp_path / "net.bif")

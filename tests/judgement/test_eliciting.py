@@ -144,3 +144,9 @@ def test_judgements_become_rows():
 def test_refusals(ask, message):
     with pytest.raises(bn.JudgementError, match=message):
         ask()
+
+
+def test_states_are_matched_by_meaning_before_order():
+    assert j.as_node("R", j.Beta(9, 1), states=["False", "True"]).table == pytest.approx([0.1, 0.9])
+    assert j.as_node("R", j.pool([{"a": 0.9, "b": 0.1}]), states=["b", "a"]).table == pytest.approx([0.1, 0.9])
+    assert len(j.as_node("R", j.normal(1000002, 1), cuts=[1000001, 1000002, 1000003]).states) == 4

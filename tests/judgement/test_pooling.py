@@ -171,3 +171,17 @@ def test_faulty_studies(old, new, message, tmp_path):
     (tmp_path / "study.csv").write_text(TABLE.replace(old, new))
     with pytest.raises(bn.FileError, match=message):
         j.read_study(tmp_path / "study.csv")
+
+
+@pytest.mark.parametrize("method", ["linear", "log"])
+@pytest.mark.parametrize("expert", [j.Beta(0.95, 0.05), j.Beta(0.2, 9.8), j.Beta(40, 2)], ids=str)
+def test_a_pool_of_like_betas_is_that_beta(expert, method):
+    pooled = j.pool([expert, expert], method=method)
+    assert (pooled.mean(), pooled.entropy()) == pytest.approx((expert.scipy.mean(), expert.scipy.entropy()))
+    assert pooled.information(j.uniform(0, 1)).nats == pytest.approx(-expert.scipy.entropy())
+
+
+def test_betas_that_do_not_pool_and_dirichlets_that_do():
+    with pytest.raises(bn.JudgementError, match="do not pool"):
+        j.pool([j.Beta(0.4, 5)] * 2, method="odds", prior=j.Beta(1, 1))
+    assert j.pool([j.Dirichlet({"a": 1, "b": 3}), j.Dirichlet({"b": 1, "a": 1})])["a"] == pytest.approx(0.375)

@@ -145,3 +145,9 @@ def test_a_threshold_and_its_payoffs_go_into_a_network():
 def test_refusals(ask, message):
     with pytest.raises(bn.JudgementError, match=message):
         ask()
+
+
+def test_outcomes_are_read_as_a_spreadsheet_leaves_them():
+    assert j.best_threshold([1, 2, 3], ["0", "1.0", "1"], positive=1).hits == 2
+    with pytest.raises(bn.JudgementError, match="position 1 is missing"):
+        j.best_threshold([1, 2, 3], ["0", "?", "1"], positive=1)

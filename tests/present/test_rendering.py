@@ -1,4 +1,5 @@
 import json
+import pickle
 import xml.etree.ElementTree as ET
 
 import pytest
@@ -49,6 +50,7 @@ def test_every_form_of_a_result_keeps_names_as_text(kind):
     assert page.find(".//script") is None
     assert json.loads(json.dumps(result.to_dict(), allow_nan=False)) == result.to_dict()
     assert len(result.to_frame())
+    assert pickle.loads(pickle.dumps(result)).to_dict() == result.to_dict()
 
 
 def test_a_drawing_keeps_names_as_text_and_shows_beliefs():

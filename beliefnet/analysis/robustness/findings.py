@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from beliefnet.analysis.set_beliefs import refuse_set_beliefs
 from beliefnet.analysis.situation import Situation
 from beliefnet.inference.engine import logarithm
 from beliefnet.model.convert import NetworkLike
@@ -52,6 +53,7 @@ def weigh_findings(
     (['Mary', 'John'], 0.0163)
     """
     with Situation(network, evidence, engine) as situation:
+        refuse_set_beliefs(situation.findings, "withdrawal")
         runner, nodes = situation.engine, situation.network.nodes
         target = situation.variable(node)
         place = situation.network.state_index[target][state]

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from beliefnet.analysis.robustness.gradients import Gradients, with_whole_tables
+from beliefnet.analysis.set_beliefs import refuse_set_beliefs
 from beliefnet.analysis.situation import Situation
 from beliefnet.analysis.stakes import Stakes
 from beliefnet.inference.factors import Scope
@@ -23,6 +24,7 @@ from beliefnet.model.errors import QuestionError, TooLargeError
 from beliefnet.model.findings import Evidence
 from beliefnet.model.network import Network
 from beliefnet.model.nodes import Chance
+from beliefnet.model.odds import read_number, read_probability
 from beliefnet.model.tables import Array, rows_of
 
 GROUPS = 10  # of draws, whose scatter gives the Monte Carlo error
@@ -94,16 +96,14 @@ def uncertainty(
     >>> round(rain.high - rain.low, 1)  # a uniform distribution
     0.9
     """
+    level, draws, seed = read_probability(level), int(read_number(draws)), int(read_number(seed))
     if not 0 < level < 1 or not 100 <= draws <= MOST_DRAWS or seed < 0:
         raise QuestionError(
             f"The level is between 0 and 1, the draws from 100 to {MOST_DRAWS:,}, and the seed at least 0."
         )
     rng = np.random.default_rng(seed)
     with Situation(_loosened(as_network(network), sample_size), evidence, engine) as situation:
-        if any(finding.kind == "belief" for finding in situation.findings):
-            raise QuestionError(
-                "A set belief would have to be refitted at each draw. Enter it as a likelihood instead."
-            )
+        refuse_set_beliefs(situation.findings, "draw")
         situation.engine.marginals(situation.findings, ())
         network, factors = situation.network, situation.engine.factors
         wanted, stakes, tests = situation.variables(nodes), None, Scope()
@@ -114,7 +114,7 @@ def uncertainty(
         log_weights, beliefs, values = map(
             np.concatenate, zip(*_batches(situation, wanted, target, tests, draws, rng), strict=True)
         )
-        rows = _row_values(stakes, list(seeing), draws, rng) if stakes else []
+        rows = _row_values(stakes, seeing, draws, rng) if stakes else []
     weights = np.exp(log_weights - log_weights.max())
     return Uncertainty(
         tuple(situation.premises),
@@ -241,7 +241,7 @@ def _interval(values: Array, weights: Array, level: float) -> Interval:
     return Interval(low, float(np.average(values, weights=weights)), high, float(scatter.max()) / math.sqrt(GROUPS))
 
 
-def _row_values(stakes: Stakes, seeing: list[str], draws: int, rng: np.random.Generator) -> list[RowValue]:
+def _row_values(stakes: Stakes, seeing: Iterable[str], draws: int, rng: np.random.Generator) -> list[RowValue]:
     """The stakes are linear in each row, and the rows are independent, so a draw of one row needs no inference."""
     network = stakes.network
     seen = stakes.candidates(seeing, None).variables

@@ -5,9 +5,9 @@ then one straight line divided by another (Coupé and van der Gaag 2002).
 """
 
 import bisect
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -37,13 +37,78 @@ class Parameter:
         return f"link {next(iter(self.given))} → {self.node}" if self.given else f"leak of {self.node}"
 
 
-class _Block(NamedTuple):
+class _Block(ABC):
     """One node's parameters."""
 
-    variable: int
     values: Array
-    slopes: Callable[[Array], Array]  # from the derivative by the table
-    describe: Callable[[int], Parameter]
+
+    def __init__(self, network: Network, variable: int, node: Chance | Utility) -> None:
+        self.variable, self.node, self.parents = variable, node, network.parent_states(variable)
+
+    @abstractmethod
+    def slopes(self, derivative: Array) -> Array:
+        """Turn a derivative by the node's table into one by each parameter."""
+
+    @abstractmethod
+    def describe(self, position: int) -> Parameter: ...
+
+    def _row(self, row: int) -> dict[str, str]:
+        states = np.unravel_index(row, list(map(len, self.parents.values())))
+        return {
+            parent: own.names[int(state)] for (parent, own), state in zip(self.parents.items(), states, strict=True)
+        }
+
+
+class _Utilities(_Block):
+    def __init__(self, network: Network, variable: int, node: Utility) -> None:
+        super().__init__(network, variable, node)
+        self.values = node.table.ravel()
+
+    def slopes(self, derivative: Array) -> Array:
+        return np.ravel(derivative)
+
+    def describe(self, position: int) -> Parameter:
+        return Parameter(self.node.name, None, self._row(position), "utility", float(self.values[position]))
+
+
+class _Probabilities(_Block):
+    def __init__(self, network: Network, variable: int, node: Chance) -> None:
+        super().__init__(network, variable, node)
+        count = len(node.states)
+        self._rows, self._listed = network.table(node.name).reshape(-1, count), count if count > 2 else count - 1
+        self.values = self._rows[:, : self._listed].ravel()
+
+    def slopes(self, derivative: Array) -> Array:
+        rows, count = self._rows, len(self.node.states)
+        derivative, others = derivative.reshape(rows.shape), 1 - np.eye(count)
+        rest = rows @ others
+        evenly = derivative @ others / (count - 1)  # how a certain state gives way
+        giving_way = np.divide((derivative * rows) @ others, rest, out=evenly, where=rest > 0)
+        return np.ravel((derivative - giving_way)[:, : self._listed])
+
+    def describe(self, position: int) -> Parameter:
+        row, state = divmod(position, self._listed)
+        value = float(self.values[position])
+        return Parameter(self.node.name, self.node.states[state], self._row(row), "probability", value)
+
+
+class _Links(_Block):
+    def __init__(self, network: Network, variable: int, node: Chance) -> None:
+        super().__init__(network, variable, node)
+        self._states = network.state_index[variable]
+        self.values = np.array([*node.table.links.values(), node.table.leak])
+
+    def _table_with(self, position: int, value: float) -> Array:
+        *links, leak = np.where(np.arange(len(self.values)) == position, value, self.values).tolist()
+        return NoisyOr(links, leak).expand(self._states, self.parents)
+
+    def slopes(self, derivative: Array) -> Array:
+        changes = (self._table_with(i, 1) - self._table_with(i, 0) for i in range(len(self.values)))
+        return np.array([np.sum(derivative * change) for change in changes])
+
+    def describe(self, position: int) -> Parameter:
+        given = {parent: self.parents[parent].names[0] for parent in self.node.parents[position : position + 1]}
+        return Parameter(self.node.name, None, given, "link" if given else "leak", float(self.values[position]))
 
 
 class Parameters:
@@ -56,10 +121,15 @@ class Parameters:
         self.values = self._joined(lambda block: block.values)
         # The range of a utility's node, and 0 for a probability.
         self.ranges = self._joined(
-            lambda block: np.full(
-                len(block.values), (np.ptp(block.values) or 1) * (block.variable in network.utilities)
-            )
+            lambda b: np.full(len(b.values), (np.ptp(b.values) or 1) * isinstance(b, _Utilities))
         )
+
+    def _find(self, skipped: list[str]) -> Iterator[_Block]:
+        for variable, node in enumerate(self.network.nodes):
+            if isinstance(node, Utility):
+                yield _Utilities(self.network, variable, node)
+            elif isinstance(node, Chance) and node.name not in skipped and not isinstance(node.table, OrGate):
+                yield (_Links if isinstance(node.table, NoisyOr) else _Probabilities)(self.network, variable, node)
 
     def _joined(self, each: Callable[[_Block], Array]) -> Array:
         return np.concatenate([np.zeros(0), *map(each, self._blocks)])
@@ -75,64 +145,3 @@ class Parameters:
     def of_node(self, variable: int) -> range:
         spans = (range(*self.starts[i : i + 2]) for i, block in enumerate(self._blocks) if block.variable == variable)
         return next(spans, range(0))
-
-    def _find(self, skipped: list[str]) -> Iterator[_Block]:
-        for variable, node in enumerate(self.network.nodes):
-            if isinstance(node, Utility):
-                yield self._utilities(variable, node)
-            elif isinstance(node, Chance) and node.name not in skipped and not isinstance(node.table, OrGate):
-                yield (self._links if isinstance(node.table, NoisyOr) else self._probabilities)(variable, node)
-
-    def _row(self, variable: int, row: int) -> dict[str, str]:
-        parents = self.network.parent_states(variable)
-        position = np.unravel_index(row, [len(states) for states in parents.values()])
-        return {
-            parent: states.names[int(state)] for (parent, states), state in zip(parents.items(), position, strict=True)
-        }
-
-    def _utilities(self, variable: int, node: Utility) -> _Block:
-        values = node.table.ravel()
-        return _Block(
-            variable,
-            values,
-            np.ravel,
-            lambda i: Parameter(node.name, None, self._row(variable, i), "utility", float(values[i])),
-        )
-
-    def _probabilities(self, variable: int, node: Chance) -> _Block:
-        count = len(node.states)
-        rows = self.network.table(node.name).reshape(-1, count)
-        listed = count if count > 2 else count - 1
-        others = 1 - np.eye(count)
-
-        def slopes(derivative: Array) -> Array:
-            derivative = derivative.reshape(rows.shape)
-            rest = rows @ others
-            evenly = derivative @ others / (count - 1)  # how a certain state gives way
-            giving_way = np.divide((derivative * rows) @ others, rest, out=evenly, where=rest > 0)
-            return np.ravel((derivative - giving_way)[:, :listed])
-
-        def describe(position: int) -> Parameter:
-            row, state = divmod(position, listed)
-            return Parameter(
-                node.name, node.states[state], self._row(variable, row), "probability", float(rows[row, state])
-            )
-
-        return _Block(variable, rows[:, :listed].ravel(), slopes, describe)
-
-    def _links(self, variable: int, node: Chance) -> _Block:
-        states, parents = self.network.state_index[variable], self.network.parent_states(variable)
-        values = np.array([*node.table.links.values(), node.table.leak])
-
-        def table_with(position: int, value: float) -> Array:
-            *links, leak = np.where(np.arange(len(values)) == position, value, values).tolist()
-            return NoisyOr(links, leak).expand(states, parents)
-
-        def slopes(derivative: Array) -> Array:
-            return np.array([np.sum(derivative * (table_with(i, 1) - table_with(i, 0))) for i in range(len(values))])
-
-        def describe(position: int) -> Parameter:
-            given = {parent: parents[parent].names[0] for parent in node.parents[position : position + 1]}
-            return Parameter(node.name, None, given, "link" if given else "leak", float(values[position]))
-
-        return _Block(variable, values, slopes, describe)

@@ -1,6 +1,5 @@
 """How much a belief or an expected utility hangs on each number, and the least change that would alter it."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,13 +10,14 @@ import numpy as np
 from beliefnet.analysis.diagram import Diagram, best_options
 from beliefnet.analysis.robustness.gradients import Gradients, Linear, with_whole_tables
 from beliefnet.analysis.robustness.parameters import Parameter, Parameters
+from beliefnet.analysis.set_beliefs import refuse_set_beliefs
 from beliefnet.analysis.situation import Situation
 from beliefnet.analysis.strategy import solve
 from beliefnet.model.convert import NetworkLike
 from beliefnet.model.display import Record, Result
 from beliefnet.model.errors import QuestionError, UnknownNameError
 from beliefnet.model.findings import Evidence
-from beliefnet.model.odds import Probability, read_probability
+from beliefnet.model.odds import Probability, read_number, read_probability
 from beliefnet.model.tables import Array
 
 UTILITY_SWING = 0.1  # of its node's range, either way
@@ -51,10 +51,7 @@ class _Setting:
     """A situation with its rules written out, its parameters, and their gradients."""
 
     def __init__(self, situation: Situation, following: Any = None) -> None:
-        if any(finding.kind == "belief" for finding in situation.findings):
-            raise QuestionError(
-                "A set belief would have to be refitted at each change. Enter it as a likelihood instead."
-            )
+        refuse_set_beliefs(situation.findings, "change")
         whole, self.left_out = with_whole_tables(following or situation.network)
         self.parameters = Parameters(situation.network, self.left_out)
         self.gradients = Gradients(situation.on(whole))
@@ -156,7 +153,9 @@ def sensitivity(
     >>> round(found.curve("Cancer", "yes")(0.1), 3)
     0.481
     """
-    if not 1 < odds_factor < math.inf:
+    if isinstance(node, Mapping):
+        raise QuestionError("Here evidence comes after the node and state. Pass it as evidence=.")
+    if (odds_factor := read_number(odds_factor)) <= 1:
         raise QuestionError(f"The odds factor must be above 1, not {odds_factor}.")
     with Situation(network, evidence, engine) as situation:
         if node is not None:

@@ -14,6 +14,7 @@ from beliefnet.analysis.candidates import Costs
 from beliefnet.analysis.stakes import Stakes
 from beliefnet.inference.factors import Scope
 from beliefnet.model.errors import QuestionError, TooLargeError
+from beliefnet.model.odds import read_number
 from beliefnet.model.tables import Array
 
 MOST_CELLS = 5_000_000  # 14 tests with two results each, or 11 with three
@@ -27,7 +28,8 @@ class Lattice:
     def __init__(
         self, stakes: Stakes, names: Iterable[Any] | None, costs: Costs | None, budget: float | None, *, adaptive: bool
     ) -> None:
-        if budget is not None and not budget >= 0:
+        budget = None if budget in (None, math.inf) else read_number(budget)
+        if budget is not None and budget < 0:
             raise QuestionError(f"A budget must be at least zero, not {budget}.")
         self.stakes, self.budget = stakes, math.inf if budget is None else budget * (1 + 1e-12)
         found = stakes.candidates(names, costs)

@@ -43,7 +43,8 @@ class NewTest(Record):
     @property
     def best_repeats(self) -> int:
         """The number of runs, up to that asked about, of greatest net value."""
-        return max([0, *self.repeats], key=lambda runs: self.repeats.get(runs, 0) - runs * self.price)
+        price = 0 if self.net is None else self.price  # bits are not traded for money
+        return max([0, *self.repeats], key=lambda runs: self.repeats.get(runs, 0) - runs * price)
 
     def _rows(self) -> list[dict[str, Any]]:
         return [{"runs": runs, "value": value} for runs, value in self.repeats.items()]
@@ -70,7 +71,7 @@ def value_of_new_test(
     11.2
     """
     hit, rejection, price = read_probability(sensitivity), read_probability(specificity), read_cost("the test", price)
-    if not isinstance(repeats, int) or not 1 <= repeats <= MOST_REPEATS:
+    if not isinstance(repeats, int | np.integer) or not 1 <= repeats <= MOST_REPEATS:
         raise QuestionError(f"The repeats must be a whole number from 1 to {MOST_REPEATS:,}, not {repeats!r}.")
     with Situation(network, evidence, engine) as situation:
         stakes = Stakes(situation, target)

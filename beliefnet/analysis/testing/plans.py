@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from beliefnet.analysis.candidates import Costs
-from beliefnet.analysis.diagram import best_options
+from beliefnet.analysis.diagram import best_options, from_origin
 from beliefnet.analysis.situation import Situation
 from beliefnet.analysis.stakes import Stakes
 from beliefnet.analysis.testing.lattice import Lattice
@@ -149,4 +149,4 @@ class _Planner:
         by_option = stakes.first_choice(worth)
         usual = best_options(by_option.sum(axis=0))
         choice = stakes.subject.states[int(usual)] if (best_options(by_option, usual) == usual).all() else None
-        return Stop(probability, choice, stakes.origin + float(self.lattice.score[cell]) / probability)
+        return Stop(probability, choice, from_origin(stakes.origin, float(self.lattice.score[cell]) / probability))

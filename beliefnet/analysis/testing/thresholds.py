@@ -101,7 +101,7 @@ def thresholds(
 
 
 def _envelope(ways: list[tuple[str | None, float, Array]], stakes: Stakes) -> tuple[Range, ...]:
-    slack = 1e-11 * stakes.spread
+    slack = 1e-11 * sum(abs(float(stakes.score(table))) for table in (*ways[0][2], ways[0][2].mean(axis=0)))
 
     def best_line(belief: float) -> _Line:
         best = _Line(-math.inf, -math.inf, None, None)
@@ -120,7 +120,7 @@ def _envelope(ways: list[tuple[str | None, float, Array]], stakes: Stakes) -> tu
             return []
         crossing = float(np.clip((left.if_false - right.if_false) / closing, 0, 1))
         middle = best_line(crossing)
-        if middle.at(crossing) <= left.at(crossing) + 2 * slack:
+        if middle in (left, right) or middle.at(crossing) <= left.at(crossing) + 2 * slack:
             return [(crossing, right)]
         return corners(left, middle) + corners(middle, right)
 

@@ -73,14 +73,14 @@ class CompiledEngine(Engine):
         if len(relevant) < len(self.factors.sizes) / 2 and self._plain_cost > 4 * once:
             return None  # most of a costly network has no bearing on this question
         if given and key not in self._circuits and key not in recent:
-            by_state = math.prod(self.factors.sizes[v] for v in given) * (self._plain_cost + STARTING)
+            usable = self._plain_cost < once and self.factors.utility_scale.keys().isdisjoint(given)
+            plain = self._circuit(((), key[1])) if usable else None
+            by_state = math.prod(self.factors.sizes[v] for v in given) * (plain.cost + STARTING) if plain else math.inf
             if len(self._spent) > 1000 * MOST_PLANS:
                 self._spent.clear()
             self._spent[key] += min(once, by_state)
             if self._spent[key] < COMPILING_PER_VARIABLE * len(self.factors.sizes):
-                usable = by_state < once and self.factors.utility_scale.keys().isdisjoint(given)
-                plain = self._circuit(((), key[1])) if usable else None
-                return self._run_by_state(plain, findings, given) if plain else None
+                return self._run_by_state(plain, findings, given) if plain and by_state < once else None
         circuit = self._circuit(key)
         return circuit.run(findings) if circuit else None
 

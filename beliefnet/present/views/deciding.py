@@ -2,7 +2,6 @@
 
 from beliefnet.analysis.decisions import Advice, Policy
 from beliefnet.analysis.value import Ranking
-from beliefnet.model.errors import TooLargeError
 from beliefnet.model.names import listing
 from beliefnet.model.odds import say_percent
 from beliefnet.present.document import Bar, Document, Table, say_number, say_numbers, shortened, titled, view
@@ -39,10 +38,10 @@ def _(advice: Advice) -> Document:
     for policy in advice.policies.values():
         if policy.depends_on or policy.decision != advice.decision:
             document += _policy(policy)
-    try:
-        outcomes = [[say_number(total), say_percent(chance), Bar(chance)] for total, chance in advice.outcomes.items()]
+    if listed := advice.listed_outcomes:
+        outcomes = [[say_number(total), say_percent(chance), Bar(chance)] for total, chance in listed.items()]
         document += shortened(Table(["Outcome", "Chance", ""], ">><", outcomes), "outcomes")
-    except TooLargeError:
+    else:
         document.append("There are too many combinations to list the outcomes.")
     if not advice.optimal:
         document.append(
