@@ -20,6 +20,12 @@ def compare(network, where, count=202):
     return ours, theirs
 
 
+def seconds_alone(network, where):
+    ours, questions = partial(h.our_beliefs, network), h.draw_evidence(network, 22, where)
+    h.time_each(ours, questions[:2])
+    return h.time_each(ours, questions[2:])[0]
+
+
 def pgmpy_seconds(network):
     model = bn.to_pgmpy(network)
     from pgmpy.inference import VariableElimination
@@ -49,6 +55,9 @@ def run(names=h.BNLEARN):
         network = h.load(name)
         cells = ["" if name in TOO_SLOW_FOR_PGMPY else 1e3 * pgmpy_seconds(network)]
         for where, found in ratios.items():
+            if name in h.TOO_WIDE_FOR_PYAGRUM:
+                cells += ["", 1e3 * seconds_alone(network, where), ""]
+                continue
             ours, theirs = compare(network, where)
             found[name] = theirs / ours
             cells += [1e3 * theirs, 1e3 * ours, theirs / ours]

@@ -1,5 +1,7 @@
 """Reading and writing each format, for the largest bnlearn file (diabetes) and ten copies of it in one network."""
 
+import multiprocessing
+import resource
 import warnings
 
 import beliefnet as bn
@@ -7,7 +9,6 @@ from beliefnet.formats.drafts import number_rows
 from beliefnet.formats.files import load_bytes, to_bytes
 from beliefnet.model.renaming import renamed
 from benchmarks import harness as h
-from benchmarks.memory import peak_megabytes
 
 
 def as_netica(network, _):
@@ -19,6 +20,13 @@ def as_netica(network, _):
     return "\n".join(["bnet B {", *nodes, "};"]).encode()
 
 
+def read(content, name):
+    """Return the seconds, the growth of the process in MB (on Linux), and the count of arcs read."""
+    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    seconds, network = h.timed(load_bytes, content, name)
+    return seconds, (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1e3, len(network.arcs)
+
+
 def run(names=(".toml", ".xdsl", ".net", ".dne", ".bif", ".xml", ".uai")):
     warnings.simplefilter("ignore")
     one = h.load("diabetes")
@@ -28,12 +36,9 @@ def run(names=(".toml", ".xdsl", ".net", ".dne", ".bif", ".xml", ".uai")):
         cells = []
         for network in (one, ten):
             writing, content = h.timed(as_netica if suffix == ".dne" else to_bytes, network, f"net{suffix}")
-            reading, back = h.timed(load_bytes, content, f"net{suffix}")
-            assert len(back.arcs) == len(network.arcs)
+            with multiprocessing.get_context("forkserver").Pool(1) as fresh_process:
+                reading, peak, arcs = fresh_process.apply(read, (content, f"net{suffix}"))
+            assert arcs == len(network.arcs)
             cells += [len(content) / 1e6] * (network is one)
-            cells += [
-                "" if suffix == ".dne" else writing,
-                reading,
-                peak_megabytes(load_bytes, content, f"net{suffix}")[0],
-            ]
+            cells += ["" if suffix == ".dne" else writing, reading, peak]
         h.row(suffix, *cells)

@@ -44,8 +44,8 @@ def run(names=h.BNLEARN):
             reading.append(pgmpy_read / read)
             (evidence,) = h.draw_evidence(network, 1, "leaves")
             first, found = best_of(ours, path, evidence)
-            cells = ["cannot read it", 1e3 * first, ""]
-            if name != "child":
+            cells = ["", 1e3 * first, ""]
+            if name not in ("child", *h.TOO_WIDE_FOR_PYAGRUM):  # pyAgrum cannot read child.bif
                 kinds = (gum.ShaferShenoyInference, gum.LazyPropagation)
                 peer, expected = min(
                     (best_of(theirs, k, path, list(network), evidence) for k in kinds), key=lambda r: r[0]
