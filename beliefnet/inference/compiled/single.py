@@ -63,7 +63,8 @@ def _schedule(factors: Factors, findings: Findings, targets: Scope, given: Scope
     problem = Problem(factors, targets=targets, weighted=soft, kept=given, observed=observed)
     try:
         tree = plan(problem, runs=0)
-        if tree.cost < 8 * PLANNING_PER_LEAF * len(problem.scopes) and tree.memory <= memory_limit():
+        nanoseconds = tree.cost + tree.memory  # fresh memory is slow when first touched
+        if nanoseconds < 8 * PLANNING_PER_LEAF * len(problem.scopes) and tree.memory <= memory_limit():
             return Schedule(problem, tree)
     except TooLargeError:
         pass

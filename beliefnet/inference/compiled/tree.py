@@ -20,7 +20,6 @@ Variables = frozenset[int]
 # Rough nanoseconds for a step, forward and in reverse. Only their ratios matter.
 SMALL_TERM, LARGE_STEP, LARGE_TERM, LARGE_ENTRY, LEVEL = 5.0, 9000.0, 0.5, 8.0, 300.0
 PLANNING_PER_LEAF = 15_000.0
-FRESH_BYTE = 1.0  # memory is slow when first touched
 HEAT = 0.3  # early in annealing, a rotation that costs this share more is often taken
 
 
@@ -163,8 +162,7 @@ def plan(problem: Problem, runs: float = 1, last: Collection[int] = ()) -> Tree:
     tries += [("fill", rng), ("weighted fill", rng), ("weight", rng)] * 2
     trees: list[Tree] = []
     for number, (heuristic, jitter) in enumerate(tries):
-        at_stake = min((runs * tree.cost + FRESH_BYTE * tree.memory for tree in trees), default=math.inf)
-        if at_stake < one_try * (6 + 20 * (number - 1)):
+        if trees and runs * min(tree.cost for tree in trees) < one_try * (4 + 22 * (number - 1)):
             break
         try:
             trees.append(_tree(problem, heuristic, last, jitter))
