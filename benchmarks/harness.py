@@ -15,7 +15,7 @@ BNLEARN = (
     "cancer earthquake survey asia sachs child insurance water mildew alarm barley hailfinder hepar2 win95pts "
     "pathfinder munin1 andes diabetes pigs link munin2 munin4 munin munin3"
 ).split()
-TOO_WIDE_FOR_PYAGRUM = ["link"]  # Shafer-Shenoy needs over 12 GB, and LazyPropagation can take minutes
+TOO_WIDE_FOR_PYAGRUM = ["link"]  # Shafer-Shenoy needs over 12 GB, and LazyPropagation is too slow to repeat
 
 
 def load(name):
