@@ -49,6 +49,7 @@ def fit_beliefs(engine: Engine, findings: Findings) -> list[Finding]:
 def _solve(log_chances: Array, states: np.ndarray, aims: Array) -> Array | None:
     """Return a log weight for each state, under which the cells' chances have these margins."""
     logs = np.zeros(len(aims))
+    by_node = [(column, np.unique(column)) for column in states.T]
 
     def shares() -> Array:
         tilted = log_chances + logs[states].sum(axis=1)
@@ -57,8 +58,7 @@ def _solve(log_chances: Array, states: np.ndarray, aims: Array) -> Array | None:
 
     for number in range(MOST_ROUNDS):
         worst = 0.0
-        for column in states.T:
-            own = np.unique(column)
+        for column, own in by_node:
             step = np.log(aims[own] / np.maximum(np.bincount(column, shares())[own], 1e-300))
             logs[own] += step
             worst = max(worst, np.abs(step).max())

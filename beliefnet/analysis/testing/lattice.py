@@ -47,8 +47,10 @@ class Lattice:
                 if not self.tests:
                     raise
                 self.tests = self.tests[: len(self.tests) * 2 // 3]
-        self.untried = [variable for variable in useful if variable not in self.tests]
-        self.cheapest = min((self.costs[variable] for variable in useful), default=0.0)
+        untried = [variable for variable in useful if variable not in self.tests]
+        self.untried = self.names(untried)
+        # A better set must pay for an untried test. A better plan need only pay for its first.
+        self._least_paid = min((self.costs[variable] for variable in (useful if adaptive else untried)), default=0.0)
 
         for axis in range(len(self.tests)):
             self.worth, self.probability = (
@@ -98,6 +100,11 @@ class Lattice:
     def affordable(self, sizes: Iterable[int]) -> np.ndarray:
         return self.over_runs([self.costs[variable] for variable in self.tests], sizes) <= self.budget
 
-    def most_missed(self, gain: float, least_paid: float) -> float:
-        """Return how much better the true best could be, if it pays at least this much."""
-        return max(0.0, self.ceiling - (least_paid if self.stakes.diagram else 0) - gain) if self.untried else 0.0
+    def names(self, tests: Iterable[int]) -> tuple[str, ...]:
+        return tuple(self.stakes.network.nodes[variable].name for variable in tests)
+
+    def appraise(self, value: float, cost: float) -> tuple[float | None, float]:
+        """Return an answer's net value (None for bits), and how much better the true best could be."""
+        net = value - cost if self.stakes.diagram else None
+        room = self.ceiling - value if net is None else self.ceiling - self._least_paid - net
+        return net, max(0.0, room) if self.untried else 0.0

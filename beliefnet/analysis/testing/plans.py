@@ -95,12 +95,9 @@ def plan_tests(
     planner = _Planner(lattice)
     start = planner.follow(lattice.nothing_run)
     value = planner.score - lattice.score_now
-    net = value - planner.cost if target is None else None
-    missed = lattice.most_missed(value if net is None else net, lattice.cheapest)
-    stakes = lattice.stakes
-    untried = tuple(stakes.network.nodes[variable].name for variable in lattice.untried)
-    given = tuple(situation.premises)
-    return Plan(given, stakes.unit, stakes.subject.name, value, planner.cost, net, not missed, missed, untried, start)
+    net, missed = lattice.appraise(value, planner.cost)
+    given, unit, subject = tuple(situation.premises), lattice.stakes.unit, lattice.stakes.subject.name
+    return Plan(given, unit, subject, value, planner.cost, net, not missed, missed, lattice.untried, start)
 
 
 class _Planner:

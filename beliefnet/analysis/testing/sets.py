@@ -62,19 +62,6 @@ def best_tests(
     best = np.unravel_index(merits.argmax(), merits.shape)
     chosen = [variable for variable, skipped in zip(lattice.tests, best, strict=True) if not skipped]
     value, cost = float(totals[best]) - lattice.score_now, float(sum(lattice.costs[variable] for variable in chosen))
-    net = value - cost if target is None else None
-    missed = lattice.most_missed(
-        value if net is None else net, min(map(lattice.costs.__getitem__, lattice.untried), default=0)
-    )
-    names = situation.network.index.names
-    return BestTests(
-        tuple(situation.premises),
-        lattice.stakes.unit,
-        tuple(names[variable] for variable in chosen),
-        value,
-        cost,
-        net,
-        not missed,
-        missed,
-        tuple(names[variable] for variable in lattice.untried),
-    )
+    net, missed = lattice.appraise(value, cost)
+    given, unit = tuple(situation.premises), lattice.stakes.unit
+    return BestTests(given, unit, lattice.names(chosen), value, cost, net, not missed, missed, lattice.untried)
