@@ -11,6 +11,7 @@ from beliefnet.analysis.risk import Exponential
 from beliefnet.analysis.robustness.findings import weigh_findings
 from beliefnet.analysis.robustness.loose_numbers import uncertainty
 from beliefnet.analysis.robustness.sensitivity import flip_decision, sensitivity, smallest_change
+from beliefnet.analysis.scenarios import compare_scenarios
 from beliefnet.analysis.testing.new_tests import value_of_new_test
 from beliefnet.analysis.testing.plans import plan_tests
 from beliefnet.analysis.testing.sets import best_tests
@@ -78,6 +79,7 @@ __all__ = [
     "chart",
     "check",
     "coarsest_reading",
+    "compare_scenarios",
     "compare_views",
     "decide",
     "divergence",

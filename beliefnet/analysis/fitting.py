@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -31,12 +31,14 @@ def fit(
     nodes: Iterable[str] | None = None,
     tolerance: float = 1e-6,
     max_rounds: int = 1000,
+    progress: Callable[[int, int], None] | None = None,
 ) -> Network:
     """Return the network with its tables updated by the cases, and each row's new sample size.
 
     A present row counts as `prior_strength` cases: by default its own sample size, or else 1. With 0, the result
     is the maximum-likelihood one. `from_scratch` puts uniform rows in the place of the present ones. Rules, and
-    nodes that are not in `nodes`, stay as they are. EM stops when no probability moves by more than `tolerance`.
+    nodes that are not in `nodes`, stay as they are. EM stops when no probability moves by more than `tolerance`,
+    and before each round calls `progress` with the rounds done and `max_rounds`.
 
     >>> import beliefnet as bn, pandas as pd
     >>> rain = bn.fit(bn.load("sprinkler"), pd.DataFrame({"Rain": ["yes"] * 4}), prior_strength=4)["Rain"]
@@ -67,7 +69,9 @@ def fit(
         current = _starting_tables(
             learned, counts, updated(counts), {v: (strengths[v] == 0) | from_scratch for v in learned}
         )
-        for _ in range(max_rounds):
+        for done in range(max_rounds):
+            if progress:
+                progress(done, max_rounds)
             for variable, table in current.items():
                 tables[variable] = table
             counts, logs = counter.run(tables)

@@ -92,6 +92,21 @@ def predict(
     return result
 
 
+def beside(cases: "pd.DataFrame", answers: "pd.DataFrame") -> "pd.DataFrame":
+    """Return the cases with their answers in further columns."""
+    import pandas as pd
+
+    while answers.columns.isin(cases.columns).any():  # as when the cases are an earlier output
+        answers = answers.add_suffix(" (new)")
+    return pd.concat([cases, answers], axis=1)
+
+
+def without_columns(network: Network, cases: "pd.DataFrame", nodes: Iterable[str]) -> "pd.DataFrame":
+    """Return the cases as if these nodes had not been seen."""
+    hidden = set(map(network.index.__getitem__, nodes))
+    return cases.iloc[:, [place for variable, place in node_columns(network, cases).items() if variable not in hidden]]
+
+
 def _offset(report: Callable[[int], None], start: int, done: int) -> None:
     report(start + done)
 

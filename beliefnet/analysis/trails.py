@@ -72,15 +72,26 @@ class Trails:
             visit = node, from_parent = pending.popleft()
             if node == goal:
                 continue
-            passes = node not in known
-            onward = [(child, True) for child in self.children[node]] if passes else []
-            if node in self._opened if from_parent else passes:
-                onward += [(parent, False) for parent in self._parents[node]]
-            for step in onward:
+            for step in self._onward(node, from_parent, known):
                 if step not in visits and step[0] not in starts:
                     visits[step] = visit
                     pending.append(step)
         return visits
+
+    def _onward(self, node: int, from_parent: bool, known: Collection[int]) -> list[Visit]:
+        passes = node not in known
+        onward = [(child, True) for child in self.children[node]] if passes else []
+        if node in self._opened if from_parent else passes:
+            onward += [(parent, False) for parent in self._parents[node]]
+        return onward
+
+    def open_arcs(self, start: int) -> set[tuple[int, int]]:
+        """Return each arc, as parent and child, along which an open trail leads away from this node."""
+        return {
+            (node, other) if is_child else (other, node)
+            for node, from_parent in self._search([start], self.known)
+            for other, is_child in self._onward(node, from_parent, self.known)
+        }
 
     def connected(self, starts: Collection[int]) -> set[int]:
         """Return the nodes that some open trail joins to one of these."""

@@ -10,7 +10,7 @@ import typer
 from beliefnet.cli import options as o
 from beliefnet.formats.case_tables import read_cases
 from beliefnet.formats.files import load, save
-from beliefnet.model.errors import JudgementError, QuestionError
+from beliefnet.model.errors import QuestionError
 from beliefnet.model.names import Names, fold
 from beliefnet.model.odds import read_number, say_percent
 from beliefnet.present import chart
@@ -91,37 +91,24 @@ def elicit(
     as_json: o.Json = False,
 ) -> None:
     """Get a probability, a loss or a risk attitude by asking."""
-    from beliefnet.cli import dialogues
+    from beliefnet.cli.terminal import Terminal
+    from beliefnet.dialogues import eliciting
 
     network = _destination(source, node, output)
     if method.lower() in ("losses", "utilities", "risk") and (network or chart_file):
         raise QuestionError("Only a probability or a quantity can be charted or put into a network from here.")
     if network and node:
         _has_row(network, node, given)
-    judged = dialogues.hold(method, about, states or [])
+    if (judged := eliciting.hold(Terminal(), method, about, states or [])) is None:
+        return
     if as_json:
         o.show_json(judged.to_dict() if hasattr(judged, "to_dict") else vars(judged))
     else:
-        o.show_document(dialogues.feedback(judged))
+        o.show_document(eliciting.feedback(judged))
     if network and node and output:
         _put(network, node, judged, given, cuts, output)
     if chart_file:
         chart(judged).save(chart_file)
-
-
-def _judgement(text: str) -> Any:
-    """Read a probability, odds, a distribution such as normal(0, 1), or quantiles such as 5%=1,50%=2,95%=9."""
-    from beliefnet.judgement import families, from_quantiles
-
-    if found := re.fullmatch(r"\s*(\w+)\(([^,]*),([^,]*)\)\s*", text):
-        return families.FAMILIES[Names(list(families.FAMILIES), "a family").match(found[1])](
-            *map(read_number, found.groups()[1:])
-        )
-    if "=" in text:
-        return from_quantiles({level: value for level, _, value in (part.partition("=") for part in text.split(","))})
-    if "(" in text:
-        raise JudgementError(f"'{text}' should have two parameters, as in lognormal(100000, 1.2).")
-    return text
 
 
 @verbs.command(
@@ -167,9 +154,9 @@ def pool(
         model = judgement.classical_model(judgement.read_study(experts[0]), weighting=method or "global", cutoff=cutoff)
         pooled = model.robustness if robustness else model.distribution(item) if item else model
     else:
-        shared = None if prior is None else _judgement(prior)
+        shared = None if prior is None else judgement.read_judgement(prior)
         pooled = judgement.pool(
-            list(map(_judgement, experts)), weights or None, method=method or "linear", prior=shared
+            list(map(judgement.read_judgement, experts)), weights or None, method=method or "linear", prior=shared
         )
     if network and node and output:
         _put(network, node, pooled, given, cuts, output)

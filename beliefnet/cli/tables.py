@@ -45,8 +45,6 @@ def predict(
     _limit: o.MemoryLimit = o.GIGABYTES,
 ) -> None:
     """Add beliefs or advice to each row of a table."""
-    import pandas as pd
-
     network = load(source)
 
     def answered() -> Iterator["pd.DataFrame"]:
@@ -65,9 +63,7 @@ def predict(
                     engine=engine,
                 )
                 done, impossible = done + len(chunk), impossible + int(found["impossible"].sum())
-                while found.columns.isin(chunk.columns).any():  # as when the file is an earlier output
-                    found = found.add_suffix(" (new)")
-                yield pd.concat([chunk, found], axis=1)
+                yield prediction.beside(chunk, found)
         if impossible:
             typer.echo(f"Note: {impossible:,} of {done:,} cases are impossible, and are flagged so.", err=True)
 

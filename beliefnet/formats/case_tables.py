@@ -28,9 +28,10 @@ CELLS_AT_ONCE = 1_000_000
 MOST_WORKBOOK_BYTES = 2_000_000_000  # unzipped
 
 
-def read_cases(path: FilePath, network: Iterable[Any], *, sheet: str | None = None) -> "pd.DataFrame":
+def read_cases(path: FilePath, network: Iterable[Any] = (), *, sheet: str | None = None) -> "pd.DataFrame":
     """Read a table whose header names some of a network's nodes, or of a list of headings, indexed by row number.
 
+    With no names, the header is the first row with the most words in it.
     Cells of a CSV file stay text, so that states such as NA or 01 are safe. Raises FileError.
     """
     import pandas as pd
@@ -52,14 +53,13 @@ def case_chunks(path: FilePath, network: Iterable[Any], *, sheet: str | None = N
         top = list(itertools.islice(rows, ROWS_SEARCHED))
         matches, place = _find_header(top, names)
         if not matches:
-            raise FileError(
-                f"no row near the top has a cell that names a node or column such as {listing(network, 'or')}."
-            )
+            wanted = f"a node or column such as {listing(network, 'or')}" if names else "a column"
+            raise FileError(f"no row near the top has a cell that names {wanted}.")
         header = ["" if cell is None else str(cell) for cell in top[place]]
         while not header[-1].strip():
             header.pop()
         numbered = enumerate(itertools.chain(top[place + 1 :], rows), start=place + 2)
-        cases = _cases(numbered, header, [place for place, cell in enumerate(header) if fold(cell) in names])
+        cases = _cases(numbered, header, [place for place, cell in enumerate(header) if _is_heading(cell, names)])
         size = max(1, CELLS_AT_ONCE // len(header))
         chunk = list(itertools.islice(cases, size))
         while True:
@@ -72,8 +72,12 @@ def case_chunks(path: FilePath, network: Iterable[Any], *, sheet: str | None = N
 
 def _find_header(rows: Iterable[Row], names: set[str]) -> tuple[int, int]:
     """Return how many nodes the first row that names the most does name, and its place."""
-    counts = [len(names.intersection(fold(cell) for cell in row if cell is not None)) for row in rows] or [0]
+    counts = [len({fold(cell) for cell in row if _is_heading(cell, names)}) for row in rows] or [0]
     return max(counts), counts.index(max(counts))
+
+
+def _is_heading(cell: Any, names: set[str]) -> bool:
+    return cell is not None and (fold(cell) in names if names else any(map(str.isalpha, str(cell))))
 
 
 def _is_filled(cell: Any) -> bool:

@@ -16,6 +16,7 @@ from beliefnet.judgement.eliciting import (
     dirichlet_from_mean,
     from_quantiles,
     quantile_fits,
+    read_judgement,
 )
 from beliefnet.judgement.families import Beta, Dirichlet, gamma, lognormal, loguniform, normal, uniform
 from beliefnet.judgement.losses import loss_ratio, risk_tolerance, utilities_by_gamble
@@ -71,6 +72,7 @@ __all__ = [
     "pool",
     "quantile_fits",
     "ranked_probability_score",
+    "read_judgement",
     "read_study",
     "risk_tolerance",
     "score_forecasts",

@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -17,7 +18,7 @@ from beliefnet.judgement.pooling import read_discrete, states_of
 from beliefnet.model.display import Record
 from beliefnet.model.errors import JudgementError, NetworkError
 from beliefnet.model.names import Names
-from beliefnet.model.odds import Probability, Row, read_probability, read_weight
+from beliefnet.model.odds import Probability, Row, read_number, read_probability, read_weight
 
 FITTED_FAMILIES = Names(["beta", "normal", "lognormal", "gamma"], "a family that can be fitted")
 CLOSE_ENOUGH = 0.25  # in log odds, about one decibel
@@ -152,6 +153,17 @@ def from_quantiles(quantiles: Mapping[Any, Any], family: str | None = None) -> F
     raise JudgementError(
         f"No {wanted} distribution fits: it needs values above 0{' and below 1' * (wanted == 'beta')}."
     )
+
+
+def read_judgement(text: str) -> Any:
+    """Read a probability, odds, a distribution such as normal(0, 1), or quantiles such as 5%=1,50%=2,95%=9."""
+    if found := re.fullmatch(r"\s*(\w+)\(([^,]*),([^,]*)\)\s*", text):
+        return FAMILIES[Names(list(FAMILIES), "a family").match(found[1])](*map(read_number, found.groups()[1:]))
+    if "=" in text:
+        return from_quantiles({level: value for level, _, value in (part.partition("=") for part in text.split(","))})
+    if "(" in text:
+        raise JudgementError(f"'{text}' should have two parameters, as in lognormal(100000, 1.2).")
+    return text
 
 
 def _fit(family: str, levels: np.ndarray, values: np.ndarray) -> tuple[Family, float]:

@@ -1,5 +1,6 @@
 """Checking the columns of numbers and outcomes that forecasts and markers are judged on."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -47,6 +48,12 @@ def probabilities(values: ArrayLike, what: str = "forecast") -> Array:
             f"The {what} at {_place(values, position)} is {array.flat[position]:g}, not a probability."
         )
     return array
+
+
+def labels(values: Iterable[Any], most: int = 50) -> list[str]:
+    """Return the outcomes that occur, with the likeliest to be the positive one first."""
+    found = list(dict.fromkeys(map(str, values)))[:most]
+    return sorted(found, key=lambda label: not TRUTHS.get(as_spreadsheet_sees(label))) or [""]
 
 
 def events(values: ArrayLike, count: int, positive: Any = None, *, both: bool = True) -> NDArray[np.bool_]:

@@ -50,17 +50,21 @@ class PrecisionError(BeliefNetError):
     """The chosen engine cannot give this answer accurately."""
 
 
-class RoundingWarning(UserWarning):
+class BeliefNetWarning(UserWarning):
+    """The root of all beliefnet's warnings."""
+
+
+class RoundingWarning(BeliefNetWarning):
     """Another program's table was visibly rounded, and has been rescaled to sum to 1."""
 
 
-class UnusedColumnWarning(UserWarning):
+class UnusedColumnWarning(BeliefNetWarning):
     """A column of cases is not evidence, though its name is close to a node's."""
 
 
-class ConversionWarning(UserWarning):
+class ConversionWarning(BeliefNetWarning):
     """Something in a file or a network had to be changed, filled in or left out on its way in or out."""
 
 
-class ConvergenceWarning(UserWarning):
+class ConvergenceWarning(BeliefNetWarning):
     """Fitting stopped before the tables had settled."""

@@ -13,12 +13,11 @@ from beliefnet.model.findings import Evidence
 from beliefnet.model.nodes import Chance, Decision, Node
 from beliefnet.model.odds import say_percent
 from beliefnet.present.document import say_number
-from beliefnet.present.graphviz import FONT, Drawing, label_text
+from beliefnet.present.graphviz import FONT, Drawing, effort_for, label_text
 
 BAR_POINTS = 60
 MOST_STATES_DRAWN = 12
 MOST_NODES_DRAWN = 2000
-MOST_NODES_POLISHED = 150  # past this, Graphviz's search for a tidier layout takes minutes
 
 
 class Colours(NamedTuple):
@@ -63,8 +62,7 @@ def draw(
     marks |= {finding.node: "set" for finding in situation.done}
 
     graph = pydot.Dot("network", graph_type="digraph", bgcolor="white", pad=0.15, nodesep=0.35, ranksep=0.45)
-    if len(nodes) > MOST_NODES_POLISHED:
-        graph.get_attributes().update(nslimit=1, nslimit1=1, mclimit=0.2)
+    graph.get_attributes().update(effort_for(len(nodes)))
     graph.set_node_defaults(shape="plain", fontname=FONT, fontsize=11, fontcolor="#1c2430")
     graph.set_edge_defaults(color="#5b6b80", arrowsize=0.8)
     # Generated ids, because pydot leaves some names unquoted.

@@ -10,6 +10,7 @@ from beliefnet.present.pictures import Picture
 
 FONT = "Helvetica"
 MOST_PNG_INCHES = 80
+MOST_NODES_POLISHED = 150  # past this, the search for a tidier layout takes minutes
 
 _rendering = threading.Lock()  # Graphviz keeps global state
 
@@ -31,6 +32,16 @@ class Drawing(Picture):
 def label_text(text: str) -> str:
     """Escape text for an HTML-like label, in which Graphviz would also expand backslash codes."""
     return escape(text).replace("\\", "\\\\") or " "
+
+
+def effort_for(nodes: int) -> dict[str, float]:
+    return {"nslimit": 1, "nslimit1": 1, "mclimit": 0.2} if nodes > MOST_NODES_POLISHED else {}
+
+
+def centres(dot: str) -> dict[str, tuple[float, float]]:
+    """Return where each node goes, in points, with y downwards."""
+    lines = (line.split() for line in _lay_out(dot, "plain").decode().splitlines() if line.startswith("node "))
+    return {name: (round(72 * float(x)), -round(72 * float(y))) for _, name, x, y, *_ in lines}
 
 
 def _lay_out(dot: str, file_format: str, **attributes: str) -> bytes:

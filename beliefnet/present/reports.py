@@ -66,7 +66,7 @@ def report(
         "costs": costs,
         "engine": engine,
     }
-    hypothesis = hypothesis or _natural_hypothesis(net, {finding.variable for finding in findings})
+    hypothesis = hypothesis or natural_hypothesis(net, {finding.variable for finding in findings})
     deciding = bool(net.utilities and net.decisions)
     node, state = hypothesis or ("", None)
     target = None if deciding else node or None
@@ -125,8 +125,9 @@ def _part(title: str, guide: str, answer: Callable[[], Any]) -> str:
     return f'<section><h2>{title}</h2><p class="guide">{guide}</p>{content}</section>'
 
 
-def _natural_hypothesis(network: Network, observed: set[int]) -> tuple[str, str] | None:
-    unfit = observed | reachable(network.decisions, network.children)
+def natural_hypothesis(network: Network, observed: Iterable[int] = ()) -> tuple[str, str] | None:
+    """Return the first unobserved node that bears on a utility, or else the first cause, with its first state."""
+    unfit = reachable(network.decisions, network.children).union(observed)
     for variable in (*(parent for utility in network.utilities for parent in network.parents[utility]), *network.order):
         if variable not in unfit and isinstance(node := network.nodes[variable], Chance):
             return node.name, node.states[0]

@@ -2,7 +2,7 @@
 
 import math
 
-from beliefnet.analysis.ledger import Step
+from beliefnet.analysis.ledger import Step, natural_frequency
 from beliefnet.analysis.value import Candidate
 from beliefnet.model.display import as_sentence
 from beliefnet.model.names import listing
@@ -16,6 +16,13 @@ def say_chance(log_odds: float) -> str:
     if math.isfinite(log_odds) and probability in (0, 1):
         return ">99.9%" if probability else "<1e-300%"
     return say_percent(probability)
+
+
+def say_frequency(log_odds: float) -> str:
+    count, crowd = natural_frequency(log_odds)
+    if math.isfinite(log_odds) and count in (0, crowd):
+        return "almost all" if count else "almost none"
+    return f"{count:,} in {crowd:,}"
 
 
 def _movement(step: Step) -> str:

@@ -4,8 +4,9 @@ import math
 
 from beliefnet.analysis.assignments import JointBelief, Likeliest
 from beliefnet.analysis.beliefs import Beliefs
-from beliefnet.analysis.ledger import Ledger, natural_frequency
+from beliefnet.analysis.ledger import Ledger
 from beliefnet.analysis.overview import Overview
+from beliefnet.analysis.scenarios import Scenarios
 from beliefnet.inference.limits import say_bytes
 from beliefnet.model.names import listing
 from beliefnet.model.odds import say_odds, say_percent
@@ -19,7 +20,7 @@ from beliefnet.present.document import (
     titled,
     view,
 )
-from beliefnet.present.sentences import say_chance
+from beliefnet.present.sentences import say_chance, say_frequency
 
 
 def say_log_probability(log_probability: float) -> str:
@@ -56,17 +57,10 @@ def _(beliefs: Beliefs) -> Document:
     return document
 
 
-def _say_frequency(log_odds: float) -> str:
-    count, crowd = natural_frequency(log_odds)
-    if math.isfinite(log_odds) and count in (0, crowd):
-        return "almost all" if count else "almost none"
-    return f"{count:,} in {crowd:,}"
-
-
 @view.register
 def _(ledger: Ledger) -> Document:
     def standing(log_odds: float) -> list[str]:
-        return [say_odds(log_odds), say_chance(log_odds), _say_frequency(log_odds)]
+        return [say_odds(log_odds), say_chance(log_odds), say_frequency(log_odds)]
 
     rows = [["", "Prior", "", "", "", "", *standing(ledger.log_prior_odds)]]
     for number, step in enumerate(ledger.steps, start=1):
@@ -98,6 +92,29 @@ def _(ledger: Ledger) -> Document:
     ):
         document.append("Ratio is given the findings above it. Alone is what it would be as the only finding.")
     return document
+
+
+@view.register
+def _(scenarios: Scenarios) -> Document:
+    outlooks = list(scenarios.outlooks.values())
+    rows: list[list[str | Bar]] = []
+    for node, states in {node: belief for each in outlooks for node, belief in each.beliefs.items()}.items():
+        for number, state in enumerate(states):
+            rows.append(["" if number else node, state])
+            for belief in (each.beliefs.get(node) for each in outlooks):
+                rows[-1] += [say_percent(belief[state]), Bar(belief[state])] if belief else ["", ""]
+    if any(each.expected_utility is not None for each in outlooks):
+        rows.insert(0, ["Expected utility", ""])
+        for each in outlooks:
+            rows[0] += [say_number(each.expected_utility), f"choose {each.best}" if each.best else ""]
+    headings = ["Node", "State", *(heading for name in scenarios.outlooks for heading in (name, ""))]
+    return [
+        *(
+            Item(f"{name}:", f"{listing(each.given) or 'no evidence'}. {each.problem or ''}".strip())
+            for name, each in scenarios.outlooks.items()
+        ),
+        Table(headings, "<<" + "><" * len(outlooks), rows),
+    ]
 
 
 @view.register

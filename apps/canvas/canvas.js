@@ -1,0 +1,224 @@
+// The canvas as a whole: what the server last sent, what the person is in the middle of, and drawing both.
+
+import { Channel } from "./channel.js";
+import { focusOn, h, iconButton, render } from "./dom.js";
+import { drawEditor } from "./editor.js";
+import { drawExplanation } from "./explanation.js";
+import { listen } from "./gestures.js";
+import { drawArc, drawNode, focusName } from "./graph.js";
+import { drawMenu } from "./menu.js";
+import { route } from "./routing.js";
+import { drawCaption, drawKey, drawToolbar } from "./toolbar.js";
+import { Viewport } from "./viewport.js";
+
+const [MENU_WIDTH, MENU_HEIGHT, LEGIBLE_SCALE] = [290, 340, 0.9];
+
+export class Canvas {
+  channel = new Channel(() => this.draw());
+  moved = new Map(); // places that the server does not have yet, or in a neighbourhood never will
+  lit = []; // the path of the finding that is pointed at
+  menu = null;
+  routes = [];
+
+  constructor(root) {
+    this.root = root;
+    root.onkeydown = (event) => this.pressKey(event);
+  }
+
+  update(component) {
+    const [before, data] = [this.data, component.data];
+    const next = this.channel.hear(component);
+    this.data = data;
+    if (before?.around !== data.around) this.moved.clear();
+    const names = data.nodes.map((node) => node.name);
+    if (!this.tabStop || !names.includes(JSON.parse(this.tabStop)[0]))
+      this.tabStop = names.length && focusName(names[0], data.nodes[0].rows[0].state);
+    this.draw();
+    if (!this.viewport) this.start();
+    const places = (scene) => JSON.stringify(scene?.nodes.map((node) => [node.at, node.box]));
+    if (before?.around !== data.around || (this.viewport.fitted && places(before) !== places(data))) this.fit();
+    else if (data.building && data.selected !== before.selected && this.boxOf(data.selected))
+      this.viewport.reveal(this.boxOf(data.selected));
+    if (before?.explanation?.steps.length < data.explanation?.steps.length) {
+      for (const list of this.root.querySelectorAll(".sentences, .waterfall")) list.scrollTop = list.scrollHeight;
+    }
+    for (const then of next) then();
+  }
+
+  start() {
+    const svg = this.root.querySelector("svg");
+    const viewport = (this.viewport = new Viewport(svg));
+    listen(this, svg);
+    new ResizeObserver(() => (viewport.fitted ? this.fit() : viewport.show(viewport.x, viewport.y))).observe(svg);
+  }
+
+  draw() {
+    if (this.drawing) return; // removing a focused field makes it send its text, which asks for another drawing
+    this.drawing = true;
+    const { channel, data } = this;
+    this.place();
+    const side = data.concealed ? null : data.building ? drawEditor(this) : drawExplanation(this);
+    const menu = drawMenu(this);
+    const refusal = channel.refusalElsewhere();
+    const dismiss = () => {
+      channel.refusal = null;
+      this.draw();
+    };
+    const graph = h(
+      "g",
+      {},
+      h(
+        "g",
+        {},
+        data.arcs.map((arc, index) => drawArc(this, arc, this.routes[index])),
+      ),
+      h(
+        "g",
+        {},
+        data.nodes.map((node, index) => drawNode(this, node, this.boxes[index])),
+      ),
+      this.link && h("path", { class: "link-in-hand", d: this.link }),
+    );
+    try {
+      render(
+        this.root,
+        h(
+          "div",
+          {
+            class: `canvas ${data.fixed ? "fixed" : ""} ${data.building ? "building" : ""}`,
+            "aria-busy": String(channel.waiting.length > 0),
+          },
+          h(
+            "div",
+            { class: "stage" },
+            drawToolbar(this),
+            drawCaption(this),
+            h("div", { class: "graph" }, h("svg", { role: "application", "aria-label": "The network" }, graph)),
+            drawKey(this),
+            h("div", { class: "busy", role: "status" }, "Working…"),
+            h("div", {}, menu),
+            refusal && h("div", { class: "banner" }, refusal, iconButton("×", "Dismiss", dismiss)),
+          ),
+          side && h("aside", { key: data.building }, side),
+        ),
+      );
+    } finally {
+      this.drawing = false;
+    }
+  }
+
+  // Routes are found again only when a node has moved, and during a drag only for that node's own arcs.
+  place() {
+    const { nodes, arcs } = this.data;
+    this.boxes = nodes.map(({ name, at, box: [w, h] }) => {
+      const [x, y] = this.moved.get(name) ?? at;
+      return { name, x, y, w, h };
+    });
+    const shape = JSON.stringify([this.boxes, arcs.map(([from, to]) => [from, to]), this.dragging]);
+    if (shape === this.shape) return;
+    this.shape = shape;
+    this.routes = arcs.map(([from, to], index) => {
+      const stays = this.dragging && this.routes[index] && ![nodes[from].name, nodes[to].name].includes(this.dragging);
+      return stays ? this.routes[index] : route(this.boxes[from], this.boxes[to], this.boxes, index);
+    });
+  }
+
+  boxOf(name) {
+    return this.boxes.find((box) => box.name === name);
+  }
+
+  fit() {
+    this.viewport.fit(this.boxes);
+  }
+
+  arrange() {
+    this.moved.clear();
+    this.channel.send("arrange", {}, { then: () => this.fit() });
+  }
+
+  drag(node, x, y) {
+    this.dragging = node;
+    this.viewport.fitted = false;
+    this.moved.set(node, [Math.round(x), Math.round(y)]);
+    this.draw();
+  }
+
+  drop(node) {
+    const at = this.moved.get(node);
+    this.dragging = null;
+    const then = () => this.moved.get(node) === at && this.moved.delete(node);
+    if (this.data.around) this.draw();
+    else this.channel.send("move", { node, x: at[0], y: at[1] }, { then });
+  }
+
+  showLink(from, to) {
+    this.link = from && `M${from.x} ${from.y}L${to.x} ${to.y}`;
+    this.draw();
+  }
+
+  addArc(parent, child) {
+    this.channel.send("add_arc", { parent, child }, { then: () => this.channel.send("look", { selected: child }) });
+  }
+
+  addNodeAt({ x, y }) {
+    const taken = new Set(this.data.names.map(([name]) => name.toLowerCase()));
+    let number = taken.size + 1;
+    while (taken.has(`node ${number}`)) number++;
+    const name = `Node ${number}`;
+    this.viewport.fitted = false;
+    this.channel.send(
+      "add_node",
+      { name, kind: "chance", at: [x, y] },
+      { then: () => focusOn(this.root, `${name}/name`)?.select() },
+    );
+  }
+
+  goTo(name) {
+    const arrive = () => {
+      this.viewport.reveal(this.boxOf(name), this.data.around ? 0 : LEGIBLE_SCALE);
+      focusOn(this.root, focusName(name));
+      this.light([name]);
+    };
+    const { around, building } = this.data;
+    this.channel.send(
+      "look",
+      { ...(around && { around: name }), ...(building && { selected: name }) },
+      { then: arrive },
+    );
+  }
+
+  light(path) {
+    this.lit = path;
+    this.draw();
+  }
+
+  openMenu(node) {
+    const stage = this.root.querySelector(".stage").getBoundingClientRect();
+    const box = this.root.querySelector(`[data-node="${CSS.escape(node)}"]`).getBoundingClientRect();
+    const fitsRight = box.right + MENU_WIDTH + 16 < stage.right;
+    const left = Math.max(8, (fitsRight ? box.right + 8 : box.left - MENU_WIDTH - 8) - stage.left);
+    const top = Math.max(8, Math.min(box.top - stage.top, stage.height - MENU_HEIGHT));
+    this.menu = { node, kind: "state", place: `left:${left}px;top:${top}px;max-height:${stage.height - top - 8}px` };
+    this.draw();
+    this.root.querySelector(".menu select, .menu input, .menu .links button").focus();
+  }
+
+  closeMenu(refocus = false) {
+    if (!this.menu) return;
+    const { node } = this.menu;
+    this.menu = null;
+    this.draw();
+    if (refocus) focusOn(this.root, focusName(node));
+  }
+
+  pressKey(event) {
+    const key = event.key.toLowerCase();
+    if (key === "escape") this.closeMenu(true);
+    const typing = this.channel.typed.has(event.target.dataset.focus);
+    if ((event.ctrlKey || event.metaKey) && !typing && (key === "z" || key === "y")) {
+      event.preventDefault();
+      this.channel.send(key === "y" || event.shiftKey ? "redo" : "undo");
+    }
+    event.stopPropagation(); // or Streamlit would take R for "rerun" and C for "clear cache"
+  }
+}

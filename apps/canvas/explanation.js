@@ -1,0 +1,207 @@
+// Beside the graph: the odds ledger as a waterfall, its sentences, and what to observe next.
+
+import { bar, button, h, iconButton, select } from "./dom.js";
+
+const percent = (share) => `${100 * share}%`;
+
+function workOut(channel) {
+  return h(
+    "p",
+    {},
+    "This network is slow to work out. ",
+    button("Work it out", () => channel.send("work_out")),
+  );
+}
+
+function chooser({ channel, data }, { hypothesis, states, chosen }) {
+  const nodes = data.names.filter(([, , kind]) => kind === "chance").map(([name]) => [name, name]);
+  const choose = (node, state) => channel.send("choose_hypothesis", { node, state });
+  return h(
+    "div",
+    { class: "chooser" },
+    h("b", {}, "Hypothesis"),
+    select("Hypothesis", nodes, hypothesis[0], (node) => choose(node), { "data-focus": "hypothesis" }),
+    "=",
+    select(
+      "Its state",
+      states.map((state) => [state, state]),
+      hypothesis[1],
+      (state) => choose(hypothesis[0], state),
+    ),
+    h(
+      "label",
+      { class: "hint", title: "Explain whichever cause the latest finding moved most" },
+      h("input", {
+        type: "checkbox",
+        checked: !chosen,
+        onchange: () => (chosen ? choose(null) : choose(...hypothesis)),
+      }),
+      "auto",
+    ),
+  );
+}
+
+function crowd({ posterior, prior, hundredths: [before, now], steps }) {
+  const dot = (_, index) => h("i", { class: [index < now && "on", index < before && "was"].filter(Boolean).join(" ") });
+  return h(
+    "div",
+    { class: "verdict", "aria-live": "polite" },
+    h("strong", {}, posterior.belief),
+    h(
+      "span",
+      {},
+      `${posterior.cases} such cases`,
+      h("small", {}, steps.length ? `before: ${prior.cases}` : "with no findings"),
+    ),
+    h("div", { class: "crowd", "aria-hidden": "true" }, Array.from({ length: 100 }, dot)),
+  );
+}
+
+// A bar from the odds before a finding to those after it, on a scale of log odds.
+function fall(even, from, to) {
+  const span = `left:${percent(Math.min(from, to))};width:${percent(Math.abs(to - from))}`;
+  return h(
+    "div",
+    { class: "fall" },
+    h("i", { class: "even", style: `left:${percent(even)}` }),
+    from === to ? h("i", { class: "level", style: span }) : h("i", { class: to > from ? "rise" : "drop", style: span }),
+  );
+}
+
+function lighting(canvas, step) {
+  const light = (path) => () => canvas.light(path);
+  return { onpointerenter: light(step.path ?? []), onpointerleave: light([]) };
+}
+
+function waterfall(canvas, { steps, prior, even }) {
+  const send = (name, args) => () => canvas.channel.send(name, args);
+  const figures = (row) => prior && [h("td", {}, row.odds), h("td", {}, row.belief)];
+  const finding = (step, index) =>
+    h(
+      "tr",
+      { "data-finding": step.node, ...lighting(canvas, step) },
+      h("th", { scope: "row", title: step.text }, h("b", {}, index + 1), " ", step.text),
+      prior && h("td", { title: step.cases }, fall(even, (steps[index - 1] ?? prior).place, step.place)),
+      prior && h("td", {}, `× ${step.ratio}`),
+      figures(step),
+      h(
+        "td",
+        { class: "controls" },
+        [
+          ["↑", "earlier", -1],
+          ["↓", "later", 1],
+        ].map(([icon, word, by]) =>
+          iconButton(icon, `Take ${step.text} ${word}`, steps[index + by] && send("reorder", { node: step.node, by }), {
+            "aria-disabled": String(!steps[index + by]),
+            "data-focus": `${word} ${step.node}`,
+          }),
+        ),
+        iconButton("×", `Withdraw ${step.text}`, send("withdraw", { node: step.node })),
+      ),
+    );
+  return h(
+    "div",
+    { class: "waterfall" },
+    h(
+      "table",
+      { "aria-label": "Odds ledger" },
+      prior &&
+        h(
+          "thead",
+          {},
+          h(
+            "tr",
+            {},
+            ["Finding", "against · for", "Ratio", "Odds", "Belief", ""].map((text) => h("th", {}, text)),
+          ),
+        ),
+      h(
+        "tbody",
+        {},
+        prior &&
+          h(
+            "tr",
+            {},
+            h("th", {}, "Prior"),
+            h("td", {}, fall(even, prior.place, prior.place)),
+            h("td"),
+            figures(prior),
+            h("td"),
+          ),
+        steps.map(finding),
+      ),
+    ),
+  );
+}
+
+function sentences(canvas, { steps }) {
+  const item = (step) =>
+    h(
+      "li",
+      lighting(canvas, step),
+      step.effect !== "direct" && h("mark", {}, step.effect),
+      ` ${step.sentence} `,
+      h(
+        "small",
+        {},
+        [`Now ${step.cases}.`, step.alone && `Alone its ratio would be ${step.alone}.`, step.pathText]
+          .filter(Boolean)
+          .join(" "),
+      ),
+    );
+  return h("ol", { class: "sentences", tabindex: 0, "aria-label": "Why the odds moved" }, steps.map(item));
+}
+
+function next(canvas, { subject, rows, why, waiting }) {
+  const row = (each) =>
+    h(
+      "tr",
+      {},
+      h(
+        "th",
+        { scope: "row" },
+        button(each.name, () => canvas.goTo(each.name), { class: "link", title: each.name }),
+      ),
+      h("td", {}, bar(each.share)),
+      h("td", {}, each.figure, each.remark && h("small", {}, each.remark)),
+    );
+  return h(
+    "section",
+    { class: "next" },
+    h("h2", {}, "What to observe next ", h("small", {}, subject)),
+    waiting && workOut(canvas.channel),
+    rows?.length > 0 && h("table", {}, h("tbody", {}, rows.map(row))),
+    why && h("p", {}, why),
+  );
+}
+
+export function drawExplanation(canvas) {
+  const { channel, data } = canvas;
+  const found = data.explanation;
+  const chip = ({ node, text }) =>
+    h(
+      "span",
+      { class: "chip" },
+      text,
+      iconButton("×", `Withdraw ${text}`, () => channel.send("withdraw", { node })),
+    );
+  const mend = () => channel.send("look", { building: true, selected: data.unfilled[0] });
+  return [
+    found.hypothesis && chooser(canvas, found),
+    found.prior && crowd(found),
+    found.given.length > 0 && h("div", { class: "chips" }, "Given", found.given.map(chip)),
+    waterfall(canvas, found),
+    found.waiting && workOut(channel),
+    found.why && h("p", { class: "notice" }, found.why, " ", data.unfilled.length > 0 && button("Fill them", mend)),
+    found.prior && found.steps.length > 0
+      ? sentences(canvas, found)
+      : h(
+          "div",
+          { class: "sentences" },
+          data.note && h("p", {}, data.note),
+          !found.why &&
+            h("p", { class: "hint" }, "Click a state to say that you saw it. Click it again to take that back."),
+        ),
+    Object.keys(data.next).length > 0 && next(canvas, data.next),
+  ];
+}

@@ -1,0 +1,123 @@
+// Above the graph, and the key below it.
+
+import { button, h, iconButton } from "./dom.js";
+import { savePicture } from "./picture.js";
+
+const MOST_MATCHES = 8;
+
+function search(canvas) {
+  const { channel, data } = canvas;
+  const sought = channel.text("search").trim().toLowerCase();
+  const rank = ([name]) => (name.toLowerCase() === sought ? 0 : name.toLowerCase().startsWith(sought) ? 1 : 2);
+  const matches = data.names
+    .filter(([name, label]) => sought && `${name}\n${label}`.toLowerCase().includes(sought))
+    .sort((a, b) => rank(a) - rank(b));
+  const type = (text) => {
+    channel.typed.set("search", text);
+    canvas.draw();
+  };
+  const go = (name) => {
+    type("");
+    canvas.goTo(name);
+  };
+  const onsubmit = (event) => {
+    event.preventDefault();
+    if (matches.length) go(matches[0][0]);
+  };
+  const match = ([name, label]) => button([name, " ", h("small", {}, label)], () => go(name));
+  return h(
+    "form",
+    { class: "search", role: "search", onsubmit },
+    channel.input("search", "", {
+      type: "search",
+      placeholder: "Find a node",
+      "aria-label": "Find a node",
+      class: null,
+      oninput: (event) => type(event.target.value),
+    }),
+    sought &&
+      h(
+        "div",
+        { class: "matches" },
+        matches.length ? matches.slice(0, MOST_MATCHES).map(match) : h("p", {}, "No node matches."),
+      ),
+  );
+}
+
+export function drawToolbar(canvas) {
+  const { channel, data, viewport } = canvas;
+  const send = (name, args) => () => channel.send(name, args);
+  const mode = (text, building) =>
+    button(text, send("look", { building }), {
+      "aria-pressed": String(data.building === building),
+      disabled: !data.names.length && !building,
+    });
+  const empty = !data.nodes.length;
+  const hasEvidence = data.explanation && data.explanation.steps.length + data.explanation.given.length > 0;
+  return h(
+    "div",
+    { class: "toolbar" },
+    !data.fixed && h("div", { class: "group" }, mode("Explore", false), mode("Build", true)),
+    !data.concealed &&
+      h(
+        "div",
+        { class: "group" },
+        button("Undo", send("undo"), { disabled: !data.canUndo, title: "Ctrl+Z" }),
+        button("Redo", send("redo"), { disabled: !data.canRedo, title: "Ctrl+Shift+Z" }),
+      ),
+    !data.building && !data.concealed && button("Clear evidence", send("withdraw_all"), { disabled: !hasEvidence }),
+    !data.fixed && search(canvas),
+    h("span", { class: "gap" }),
+    h(
+      "div",
+      { class: "group" },
+      iconButton("−", "Zoom out", () => viewport.zoom(0.8)),
+      button("Fit", () => canvas.fit()),
+      iconButton("+", "Zoom in", () => viewport.zoom(1.25)),
+    ),
+    !data.fixed && [
+      button("Arrange", () => canvas.arrange(), { disabled: empty, title: "Lay the nodes out again" }),
+      h(
+        "div",
+        { class: "group" },
+        ["svg", "png"].map((format) =>
+          button(format.toUpperCase(), () => savePicture(canvas, format), {
+            disabled: empty,
+            title: "Download this picture",
+          }),
+        ),
+      ),
+    ],
+  );
+}
+
+export function drawCaption({ channel, data }) {
+  const whole = button("Show all", () => channel.send("look", { around: null }), { class: "link" });
+  return h(
+    "div",
+    { class: "caption" },
+    !data.fixed && h("h1", {}, data.title || data.name),
+    data.around && h("span", {}, `${data.nodes.length} of ${data.names.length} nodes, around ${data.around}. `, whole),
+  );
+}
+
+export function drawKey({ data }) {
+  const entry = (style, text) => h("span", {}, h("i", { class: style }), text);
+  if (data.concealed) return h("div", { class: "key" }, "The beliefs show once you have guessed.");
+  if (data.building)
+    return h(
+      "div",
+      { class: "key" },
+      "Double-click to add a node. Point at an arc to delete it. Drag to move, scroll to zoom.",
+    );
+  return h(
+    "div",
+    { class: "key" },
+    entry("tick", "prior"),
+    entry("open", "open path"),
+    entry("closed", "closed path"),
+    entry("worth", "worth observing"),
+    h("span", { class: "gap" }),
+    "Keys: arrows, Enter, Shift+arrows, + − 0 /",
+  );
+}

@@ -1,0 +1,1 @@
+"""The app's pages. They are wiring: whatever a page does is a library call."""

@@ -1,0 +1,97 @@
+"""The page for tables of cases: answers for each row, and learning from them."""
+
+import functools
+from typing import Any
+
+import streamlit as st
+
+import beliefnet as bn
+from beliefnet.analysis.prediction import beside, without_columns
+from beliefnet.model.odds import read_number
+from beliefnet.present.previews import changed_rows, first_rows
+from beliefnet.workspace import actions
+from beliefnet.workspace.transfers import as_download
+from screens import files, visit
+from screens.widgets import alert, kept, kept_upload, on_request, progress_bar, reporting, show
+
+SAMPLED_CASES = 200
+
+
+def _download(label: str, name: str, cases: Any) -> None:
+    """`cases` makes the table, when the button is pressed."""
+
+    def content() -> bytes:
+        return as_download(name, lambda path: bn.write_cases(cases(), path))
+
+    st.download_button(label, content, name, on_click="ignore")
+
+
+def page() -> None:
+    sketch = visit.desk().work.sketch
+    st.header("Cases", anchor=False)
+    network = sketch.network
+    st.caption("A table with a row for each case, and a column for each node that was seen. Empty cells are fine.")
+    read = functools.partial(bn.read_cases, network=network)
+    if not (found := kept_upload("A .csv, .tsv or .xlsx file", "cases", read, tuple(network))):
+        if not sketch.marks and not network.decisions:
+            sample = functools.partial(bn.sample, network, SAMPLED_CASES, seed=0)
+            _download("Download made-up cases to try", f"{files.stem()}_cases.csv", sample)
+        return
+    name, cases = found
+    with st.expander("What was read"):
+        show(first_rows(cases))
+    show(f"{name} has {len(cases):,} cases.")
+    predicting, learning = st.tabs(["Predict", "Learn the tables"])
+    with predicting, reporting():
+        _predict(cases)
+    with learning, reporting():
+        _fit(cases)
+
+
+def _predict(cases: Any) -> None:
+    network, key = visit.desk().work.sketch.finished(), f"predict/{visit.work_id()}"
+    chance = [node.name for node in network.nodes if isinstance(node, bn.Chance)]
+    targets = kept(st.multiselect, "Beliefs in", f"{key}/targets", chance[:1], options=chance)
+    decision = bool(network.decisions) and kept(st.checkbox, "The best option", f"{key}/decision", False)
+    following = kept(st.checkbox, "What to observe next", f"{key}/next", False)
+    hidden = kept(st.checkbox, "Ignore the columns of the nodes that are predicted", f"{key}/hidden", True)
+
+    def predict() -> Any:
+        seen = without_columns(network, cases, targets) if hidden else cases
+        with progress_bar("cases") as report:
+            found = bn.predict(network, seen, targets, decision=decision, next_observation=following, progress=report)
+        return beside(cases, found), list(found.columns)
+
+    if found := on_request("Predict", (network, id(cases), targets, decision, following, hidden), predict):
+        table, added = found
+        if "impossible" in added:
+            alert(f"{table.iloc[:, -1].sum():,} cases are impossible in this network, and are flagged so.", "note")
+        with st.container(horizontal=True):
+            for suffix in ("csv", "xlsx"):
+                _download(f"Download as .{suffix}", f"{files.stem()}_answers.{suffix}", lambda: table)
+        show(first_rows(table, answers=len(added)))
+
+
+def _fit(cases: Any) -> None:
+    desk = visit.desk()
+    sketch = desk.work.sketch
+    typed = kept(
+        st.text_input,
+        "Each present row counts as this many cases",
+        "fit/strength",
+        "",
+        placeholder="its sample size, or 1",
+        width=320,
+    )
+    afresh = kept(st.checkbox, "Forget the present numbers", "fit/afresh", False)
+    strength = read_number(typed) if typed.strip() else None
+
+    def fit() -> bn.Network:
+        with progress_bar("rounds at most") as report:
+            return bn.fit(sketch.network, cases, prior_strength=strength, from_scratch=afresh, progress=report)
+
+    if fitted := on_request("Learn", (sketch, id(cases), strength, afresh), fit):
+        show(changed_rows(sketch.network, fitted))
+        if st.button("Use this in my network"):
+            desk.change(actions.adopt_fitted, fitted)
+            alert("The network has the new numbers. Undo, on the Network page, takes them back.", "done")

@@ -1,0 +1,84 @@
+"""The page for what to do, and what to find out first."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+import beliefnet as bn
+from beliefnet.model.names import listing
+from beliefnet.workspace import actions, panels
+from beliefnet.workspace.desk import Desk
+from beliefnet.workspace.studies import Studies
+from screens import components, files, visit
+from screens.widgets import kept, on_request, reporting, show
+
+
+def page() -> None:
+    desk = visit.desk()
+    components.receive("costs", visit.work_id(), desk)
+    st.header("Decisions and value", anchor=False)
+    desk.work.sketch.finished()
+    inquiry = desk.work.inquiry
+    show(f"Given {listing(inquiry.situation.premises) or 'no evidence'}. Evidence is entered on the Network page.")
+    _choose_hypothesis(desk)
+    if not inquiry.is_ready("ranking"):
+        st.button("Work it out", type="primary", on_click=_work_out, args=(desk,))
+        st.caption("This network is slow to work out.")
+        return
+    if inquiry.sketch.network.utilities:
+        st.subheader("What to do", anchor=False)
+        with reporting():
+            if isinstance(inquiry.advice, bn.BeliefNetError):
+                raise inquiry.advice
+            show(inquiry.advice)
+    st.subheader("What each observation is worth", anchor=False)
+    st.caption("Give a cost, even 0, to each thing that you could really observe. Those are the tests.")
+    with reporting():
+        components.mount("costs", visit.work_id(), desk, panels.costs)
+    if not desk.work.costs and st.button("Offer every end node as a test, at a cost of 1"):
+        desk.change(actions.offer_end_nodes)
+        st.rerun()
+    _studies(desk)
+
+
+def _work_out(desk: Desk) -> None:
+    with st.spinner("Working", show_time=True):
+        desk.change(actions.work_out)
+
+
+def _choose_hypothesis(desk: Desk) -> None:
+    if not (hypothesis := desk.work.inquiry.hypothesis):
+        return
+    network, (node, state) = desk.work.sketch.network, hypothesis
+    names, states = [each.name for each in network.nodes if isinstance(each, bn.Chance)], network[node].states
+    left, right, _ = st.columns([2, 2, 3])
+    chosen = left.selectbox("Hypothesis", names, names.index(node), key=f"hypothesis/{hypothesis}")
+    its_state = right.selectbox("Its state", states, states.index(state), key=f"state/{hypothesis}")
+    if (chosen, its_state) != hypothesis:
+        desk.change(actions.choose_hypothesis, chosen, its_state if chosen == node else None)
+        st.rerun()
+
+
+def _studies(desk: Desk) -> None:
+    st.subheader("Which tests, and how sure is that?", anchor=False)
+    key = f"budget/{visit.work_id()}"
+    budget = kept(st.text_input, "Budget", key, "", placeholder="no limit", width=200)
+    studies = Studies(desk.work, budget)
+    asked = desk.work.inquiry, budget
+    parts: dict[str, tuple[str, str, Callable[[], Any]]] = {
+        "Best set": ("Which tests to order all at once.", "Find the best set", studies.best_set),
+        "Plan": ("Each result decides what to test next.", "Find the best plan", studies.plan),
+        "Thresholds": ("At which beliefs to act, and at which to test.", "Find the thresholds", studies.thresholds),
+        "Tornado": ("Which numbers the answer hangs on.", "Draw the tornado", studies.tornado),
+        "Report": ("All of this on one page, for a reader with no software.", "Write the report", studies.report),
+    }
+    for tab, (title, (guide, label, compute)) in zip(st.tabs(list(parts)), parts.items(), strict=True):
+        with tab, reporting():
+            st.caption(guide)
+            if (found := on_request(label, asked, compute)) is None:
+                continue
+            if title == "Report":
+                st.download_button("Download the report", found.html, f"{files.stem()}.html", on_click="ignore")
+            else:
+                show(found)

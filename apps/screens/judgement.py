@@ -1,0 +1,145 @@
+"""The page for where numbers come from. SciPy loads only when it is opened."""
+
+from typing import Any
+
+import streamlit as st
+
+import beliefnet as bn
+from beliefnet.model.odds import read_number
+from screens import adopting
+from screens.conversation import converse
+from screens.widgets import kept, kept_upload, on_request, pick, reporting, show
+
+METHODS = {
+    "bets": "A probability, from the bets that you would take",
+    "mean": "A probability, and how firmly you hold it",
+    "predictive": "A rate, from how many cases you would expect",
+    "imagined": "A rate, from how far new cases would move you",
+    "quantiles": "A quantity, from a low, a middle and a high guess",
+    "losses": "How much worse one mistake is than the other",
+    "utilities": "How good each outcome is",
+    "risk": "Your attitude to risk",
+}
+POOLS = {"linear": "Average them", "log": "Average their logarithms", "odds": "Multiply what each has learnt"}
+PAYOFFS = {"Acting rightly": "0", "Rightly not acting": "0", "A false alarm": "-1", "A miss": "-1"}
+
+
+def page() -> None:
+    st.header("Where the numbers come from", anchor=False)
+    parts = {"Elicit": _elicit, "Pool": _pool, "Weigh experts": _study, "Threshold": _threshold}
+    options = {"options": list(parts), "required": True, "label_visibility": "collapsed"}
+    parts[kept(st.segmented_control, "Task", "judgement/task", "Elicit", **options)]()
+
+
+def _elicit() -> None:
+    from beliefnet import judgement
+    from beliefnet.dialogues import eliciting
+
+    asking, using = st.columns([3, 2], gap="large")
+    with asking:
+        method = kept(
+            st.selectbox, "What to find", "elicit/method", "bets", options=list(METHODS), format_func=METHODS.get
+        )
+        about = kept(st.text_input, "The event or quantity", "elicit/about", "", placeholder="rain tomorrow") or "it"
+        listed = ""
+        if method in eliciting.WITH_STATES:
+            listed = kept(
+                st.text_input,
+                "Its states or outcomes, if there are several",
+                "elicit/states",
+                "",
+                placeholder="dry; wet; soaking",
+            )
+        states = [state.strip() for state in listed.split(";") if state.strip()]
+        judged = None
+        with reporting():
+            judged = converse(
+                f"elicit/{method}/{states}", lambda person: eliciting.hold(person, method, about, states)
+            ).result
+    with using, reporting():
+        if isinstance(judged, judgement.Distribution | judgement.Dirichlet):
+            show(bn.chart(judged))
+        if judged is not None:
+            adopting.offer(judged)
+
+
+def _pool() -> None:
+    from beliefnet import judgement
+
+    asking, using = st.columns([3, 2], gap="large")
+    pooled = None
+    with asking, reporting():
+        examples = "80%\n1:3\nlognormal(100000, 1.2)\n5%=10, 50%=20, 95%=45"
+        typed = kept(
+            st.text_area, "One expert's judgement on each line", "pool/experts", "", placeholder=examples, height=130
+        )
+        method = kept(
+            st.radio, "How", "pool/method", "linear", options=list(POOLS), format_func=POOLS.get, horizontal=True
+        )
+        label, key = ("The prior that they share", "prior") if method == "odds" else ("Weights, such as 2:1", "weights")
+        extra = kept(st.text_input, label, f"pool/{key}", "").strip()
+
+        def pool() -> Any:
+            experts = [judgement.read_judgement(line) for line in typed.splitlines() if line.strip()]
+            more = {key: judgement.read_judgement(extra) if key == "prior" else extra.split(":")} if extra else {}
+            return _charted(judgement.pool(experts, method=method, **more))
+
+        pooled = on_request("Pool them", (typed, method, extra), pool)
+        show(*pooled or ())
+    with using, reporting():
+        if pooled:
+            adopting.offer(pooled[0])
+
+
+def _charted(result: Any) -> tuple[Any, Any]:
+    return result, bn.chart(result)
+
+
+def _study() -> None:
+    from beliefnet import judgement
+
+    st.caption("Cooke's method weighs experts by their answers to questions whose truth is known.")
+    label = "A table with the columns expert, item, truth, and levels such as 5%, 50% and 95%"
+    if not (found := kept_upload(label, "study", judgement.read_study)):
+        return
+    if weighed := on_request("Weigh them", id(found[1]), lambda: _charted(judgement.classical_model(found[1]))):
+        showing, using = st.columns([3, 2], gap="large")
+        with showing:
+            show(*weighed)
+        with using, reporting():
+            adopting.offer(weighed[0].distribution(pick("Item", "study/item", list(weighed[0].quantiles))))
+
+
+def _threshold() -> None:
+    from beliefnet import judgement
+    from beliefnet.judgement.outcomes import labels
+
+    label = "Cases with a measured marker and what really happened: .csv, .tsv or .xlsx"
+    if not (found := kept_upload(label, "markers", bn.read_cases)):
+        return
+    cases = found[1].loc[:, ~found[1].columns.duplicated(keep=False)]
+    if len(columns := list(cases.columns)) < 2:
+        raise bn.FileError("The table needs two columns with different headings: a marker and an outcome.")
+    first, second, third = st.columns(3)
+    with first:
+        marker = pick("Marker", "threshold/marker", columns)
+    with second:
+        outcome = pick("Outcome", "threshold/outcome", [each for each in reversed(columns) if each != marker])
+    with third:
+        positive = pick("The outcome to act on", "threshold/positive", labels(cases[outcome]))
+    st.caption("What each result is worth. A cost is negative.")
+    typed = []
+    for column, (name, default) in zip(st.columns(4), PAYOFFS.items(), strict=True):
+        with column:
+            typed.append(kept(st.text_input, name, f"threshold/{name}", default))
+
+    def cut() -> Any:
+        payoffs = judgement.Payoffs(*map(read_number, typed))
+        return _charted(judgement.best_threshold(cases[marker], cases[outcome], payoffs, positive=positive))
+
+    if best := on_request("Find the best cut", (id(found[1]), marker, outcome, positive, typed), cut):
+        showing, using = st.columns([3, 2], gap="large")
+        with showing:
+            show(*best)
+        with using, reporting():
+            adopting.offer(best[0])

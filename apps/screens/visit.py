@@ -1,0 +1,74 @@
+"""Whose work this is, and which of it is open in this tab."""
+
+import functools
+import secrets
+import sys
+from pathlib import Path
+
+import streamlit as st
+
+import beliefnet as bn
+from beliefnet.workspace.desk import Desk
+from beliefnet.workspace.shelf import Shelf
+from beliefnet.workspace.store import Store, default_folder
+from screens.guard import COOKIE
+
+FIRST_EXAMPLE = "sprinkler"
+MOST_VISITORS_IN_MEMORY = 200
+
+
+@functools.cache
+def _store() -> Store:
+    return Store(default_folder())
+
+
+@functools.lru_cache(maxsize=MOST_VISITORS_IN_MEMORY)
+def _shelf_of(secret: str) -> Shelf:
+    return Shelf(_store(), secret)
+
+
+def has_cookie() -> bool:
+    return bool(st.context.cookies.get(COOKIE))
+
+
+def shelf() -> Shelf:
+    return _shelf_of(st.context.cookies.get(COOKIE) or st.session_state.setdefault("secret", secrets.token_hex(24)))
+
+
+@functools.lru_cache(maxsize=8)  # visitors share its plans and its layout
+def loaded(source: str) -> bn.Network:
+    """`source` comes from the command line or a list of examples, and never from what a visitor types."""
+    return bn.load(source)
+
+
+@functools.cache
+def _launched() -> tuple[str, str] | None:
+    """Return the network named on the command line, and an origin that changes if its file does."""
+    if len(sys.argv) < 2:
+        return None
+    path = Path(source := sys.argv[1]).expanduser()
+    return source, f"{path.resolve()} {path.stat().st_mtime_ns}" if path.is_file() else source
+
+
+def open_work(work_id: str) -> None:
+    st.session_state["work"] = work_id
+    shelf().remember("open", work_id)
+
+
+def work_id() -> str:
+    """A new tab goes on where the browser left off, unless the server has since been started on another network."""
+    if shelf().has(st.session_state.get("work")):
+        return str(st.session_state["work"])
+    source, origin = _launched() or (FIRST_EXAMPLE, FIRST_EXAMPLE)
+    is_news = _launched() and (st.query_params.pop("start", None) is not None or shelf().recall("launch") != origin)
+    chosen = shelf().recall("open")
+    if is_news or not shelf().has(chosen):
+        earlier = (each for each, card in shelf().cards().items() if card["origin"] == origin)
+        chosen = next(earlier, None) or shelf().add(loaded(source), Path(source).name.partition(".")[0], origin)
+        shelf().remember("launch", origin)
+    open_work(chosen)
+    return str(chosen)
+
+
+def desk() -> Desk:
+    return shelf().desk(work_id())

@@ -1,0 +1,131 @@
+"""What the pages share. Users' text goes in through `show`, since Streamlit would read it as Markdown elsewhere."""
+
+import base64
+import contextlib
+import time
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import streamlit as st
+
+import beliefnet as bn
+from beliefnet.model.display import as_html
+from beliefnet.present.document import Block
+from beliefnet.present.html import escape, render_html
+from beliefnet.workspace.transfers import noting, read_upload
+from screens import visit
+
+T = TypeVar("T")
+MOST_SECONDS = 120
+
+
+def show(*things: Any) -> None:
+    """Show results, pictures, and documents or their blocks."""
+    for thing in things:
+        if isinstance(thing, list | Block):
+            st.html(render_html(thing if isinstance(thing, list) else [thing]))
+        else:
+            st.html(as_html(thing) or thing._repr_html_())
+
+
+def alert(text: str, kind: str = "refusal") -> None:
+    st.html(f'<p role="{"alert" if kind == "refusal" else "status"}" class="alert {kind}">{escape(text)}</p>')
+
+
+@contextlib.contextmanager
+def reporting() -> Iterator[None]:
+    """Show any error or warning here, in the place of the rest of the block."""
+    with noting() as notes:
+        try:
+            yield
+        except bn.BeliefNetError as error:
+            alert(str(error))
+    _show_notes(notes)
+
+
+def _show_notes(notes: Sequence[str]) -> None:
+    for note in list(dict.fromkeys(notes))[:10]:
+        alert(note, "note")
+
+
+def on_request(label: str, depends_on: object, compute: Callable[[], T]) -> T | None:
+    """Compute only when the button is pressed, and keep the answer for as long as what it `depends_on` is equal."""
+    key = f"answer/{label}"
+    if st.button(label, type="primary"):
+        st.session_state.pop(key, None)
+        with st.spinner("Working", show_time=True), noting() as notes:
+            st.session_state[key] = depends_on, compute(), notes
+    answer: T | None
+    asked, answer, notes = st.session_state.get(key, (None, None, ()))
+    if answer is None or asked != depends_on:
+        return None
+    _show_notes(notes)
+    return answer
+
+
+@contextlib.contextmanager
+def progress_bar(unit: str) -> Iterator[Callable[[int, int], None]]:
+    """Yield a function to report to, which stops the work once it has taken too long."""
+    place, started, drawn = st.empty(), time.monotonic(), 0.0
+
+    def report(done: int, total: int) -> None:
+        nonlocal drawn
+        if (seconds := time.monotonic() - started) > MOST_SECONDS:
+            raise bn.TooLargeError(
+                f"This was stopped after {MOST_SECONDS} seconds. The command line has no such limit."
+            )
+        if seconds - drawn > 0.2:
+            drawn = seconds
+            place.progress(done / total, f"{done:,} of {total:,} {unit}")
+
+    try:
+        yield report
+    finally:
+        place.empty()
+
+
+def kept(widget: Callable[..., Any], label: str, key: str, default: Any, **options: Any) -> Any:
+    """Draw a widget whose value outlives a reload. A value that is no longer among its `options` is dropped."""
+    value, choices = st.session_state.get(key, visit.shelf().recall(key, default)), options.get("options")
+    if choices is not None:
+        value = (
+            [v for v in value if v in choices] if isinstance(value, list) else value if value in choices else default
+        )
+    st.session_state[key] = value
+    return widget(label, key=key, on_change=lambda: visit.shelf().remember(key, st.session_state[key]), **options)
+
+
+def pick(label: str, key: str, options: Sequence[str]) -> str:
+    return str(kept(st.selectbox, label, key, options[0], options=list(options)))
+
+
+def pick_state(label: str, key: str, network: bn.Network, kind: type = bn.Chance) -> tuple[str, str]:
+    if not (names := [node.name for node in network.nodes if isinstance(node, kind)]):
+        raise bn.NetworkError(f"This needs a {kind.__name__.lower()} node, and the network has none.")
+    left, right = st.columns(2)
+    with left:
+        node = pick(label, f"{key}/node", names)
+    with right:
+        return node, pick("Its state" if kind is bn.Chance else "Its option", f"{key}/state", network[node].states)
+
+
+def kept_upload(label: str, key: str, read: Callable[[Path], T], depends_on: object = None) -> tuple[str, T] | None:
+    """Return the name and content of the last file that could be read. A bad one leaves that in its place."""
+    upload, session = st.file_uploader(label, key=f"{key}/upload"), st.session_state
+    if upload and upload.file_id != session.get(f"{key}/taken"):
+        with reporting(), st.spinner("Reading"):
+            session[f"{key}/read"] = depends_on, (upload.name, read_upload(upload.name, upload.getvalue(), read))
+            visit.shelf().remember(key, [upload.name, base64.b64encode(upload.getvalue()).decode()])
+            session[f"{key}/taken"] = upload.file_id
+    if session.get(f"{key}/read", [NotImplemented])[0] != depends_on:
+        if not (stored := visit.shelf().recall(key)):
+            return None
+        name, content = stored
+        show(f"You uploaded {name} earlier.")
+        if not st.button("Use it again", key=f"{key}/again"):
+            return None
+        with st.spinner("Reading"):
+            session[f"{key}/read"] = depends_on, (name, read_upload(name, base64.b64decode(content), read))
+    found: tuple[str, T] = session[f"{key}/read"][1]
+    return found

@@ -1,0 +1,90 @@
+"""How large each node is on the canvas, and where it goes. Positions are centres, in pixels, with y downwards."""
+
+import functools
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from beliefnet.model.network import Network
+from beliefnet.model.nodes import Node
+from beliefnet.present.drawing import MOST_STATES_DRAWN
+from beliefnet.present.graphviz import centres, effort_for
+
+Point = tuple[float, float]
+Box = tuple[int, int]
+HEADING, ROW, FOOT = 28, 22, 20
+FIGURES, BUTTON = 126, 46  # the room that a row's figure and bar take, and a heading's button and margins
+LETTER, LONGEST_SHOWN = 7.6, 28
+GAP = 24
+CANVAS = np.array([4, 3])  # the shape that a layout should fill
+
+
+def box_of(node: Node) -> Box:
+    from rich.cells import cell_len  # a wide character takes two places
+
+    def width(texts: Iterable[str]) -> float:
+        return LETTER * min(LONGEST_SHOWN, max(map(cell_len, texts), default=0))
+
+    rows = min(len(node.states), MOST_STATES_DRAWN + 1) or 1
+    widest = max(1.15 * width([node.name]) + BUTTON, width(node.states or ["expected"]) + FIGURES, 156)
+    return round(widest), HEADING + ROW * rows + FOOT
+
+
+def placed(network: Network) -> Mapping[str, Point]:
+    """Return the network's own positions, spread until no nodes overlap, or if it has none an arrangement."""
+    return network.derived(_placed)
+
+
+def _placed(network: Network) -> Mapping[str, Point]:
+    if len(network) > 1 and all(node.position for node in network.nodes):
+        points = np.array([node.position for node in network.nodes])
+        boxes = np.array([box_of(node) for node in network.nodes])
+        with np.errstate(divide="ignore"):
+            stretches = ((boxes[:, None] + boxes) / 2 + 2) / np.abs(points[:, None] - points)
+        stretch = stretches.min(axis=-1)[np.triu_indices(len(points), 1)].max()
+        if stretch < 8:
+            spread = points * (1.15 * stretch if stretch > 1 else 1)
+            return dict(zip(network, map(tuple, spread.round().tolist()), strict=True))
+    return arranged(network, range(len(network)))
+
+
+def arranged(network: Network, variables: Sequence[int]) -> dict[str, Point]:
+    """Lay these nodes out in layers, downwards or rightwards, as fills the canvas better."""
+    places = {variable: place for place, variable in enumerate(variables)}
+    arcs = tuple((places[p], places[v]) for v in variables for p in network.parents[v] if p in places)
+    points = _layered(tuple(box_of(network.nodes[variable]) for variable in variables), arcs)
+    return {network.nodes[variable].name: point for variable, point in zip(variables, points, strict=True)}
+
+
+@functools.lru_cache(maxsize=256)
+def _layered(boxes: tuple[Box, ...], arcs: tuple[tuple[int, int], ...]) -> list[Point]:
+    statements = [f"{place} [width={w / 72:.3f} height={h / 72:.3f}]" for place, (w, h) in enumerate(boxes)]
+    statements += [f"{parent} -> {child}" for parent, child in arcs]
+    settings = "".join(f"{key}={value};" for key, value in effort_for(len(boxes)).items())
+
+    def laid_out(direction: str) -> tuple[float, list[Point]]:
+        graph = f"rankdir={direction}; nodesep={GAP / 72:.2f}; ranksep=0.7; splines=none; {settings}"
+        found = centres(f'digraph {{ {graph} node [shape=box fixedsize=true label=""]; {";".join(statements)} }}')
+        points = [found[str(place)] for place in range(len(boxes))]
+        return ((np.ptp(points, axis=0) + np.max(boxes, axis=0)) / CANVAS).max(), points
+
+    downwards = laid_out("TB")
+    if downwards[0] < 250:  # it fits at full size
+        return downwards[1]
+    rightwards = laid_out("LR")
+    return (rightwards if rightwards[0] < 0.9 * downwards[0] else downwards)[1]
+
+
+def free_place(network: Network, places: Mapping[str, Point], node: Node) -> Point:
+    """Return a place for a new node, below the others."""
+    bottom = max((y + box_of(network[name])[1] / 2 for name, (_, y) in places.items()), default=0)
+    return float(np.mean([x for x, _ in places.values()] or 0)), bottom + 2 * GAP + box_of(node)[1] / 2
+
+
+def neighbourhood(network: Network, centre: int, most: int = 20) -> list[int]:
+    """Return a node's parents and children, and then as many of the next nearest as keep the view legible."""
+    found = dict.fromkeys([centre, *network.parents[centre], *network.children[centre]])
+    for near in list(found):
+        further = [other for other in (*network.parents[near], *network.children[near]) if other not in found]
+        found.update(dict.fromkeys(further[: max(0, most - len(found))]))
+    return sorted(found)

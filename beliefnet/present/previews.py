@@ -1,0 +1,44 @@
+"""A first look at a table of cases, and at what learning from it changed."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from beliefnet.model.network import Network
+from beliefnet.model.nodes import Chance
+from beliefnet.model.odds import say_percent
+from beliefnet.model.tables import rows_of
+from beliefnet.present.document import Document, Table, say_number, shortened
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MOST_ROWS, MOST_COLUMNS = 12, 8
+
+
+def first_rows(cases: "pd.DataFrame", answers: int = 0) -> Document:
+    """Show the first few columns, and the last so many, which hold answers."""
+    own = cases.shape[1] - answers
+    head = cases.iloc[:MOST_ROWS, [*range(min(own, MOST_COLUMNS)), *range(own, cases.shape[1])]]
+    cells = head.astype(object).where(head.notna(), "").itertuples()
+    rows = [[say_number(cell, 4) if isinstance(cell, float) else str(cell) for cell in row] for row in cells]
+    table = Table(["Row", *map(str, head.columns)], ">" + "<" * (head.shape[1] - answers) + ">" * answers, rows)
+    shown = f"That is {len(head):,} of {len(cases):,} rows, and {head.shape[1]} of {cases.shape[1]} columns."
+    return [table, *[shown] * (head.shape != cases.shape)]
+
+
+def changed_rows(before: Network, after: Network) -> Document:
+    """List the rows whose probabilities differ, with the largest change first."""
+    changes = []
+    for node in after.nodes:
+        if isinstance(node, Chance) and node != before[node.name]:
+            states = [after[parent].states for parent in node.parents]
+            pairs = zip(rows_of(before.table(node.name), states), rows_of(node.table, states), strict=True)
+            for (given, old), (_, new) in pairs:
+                gaps = np.abs(np.subtract(new, old)).round(9)
+                if gaps[state := int(gaps.argmax())]:
+                    row = ", ".join(map(" = ".join, zip(node.parents, given, strict=True)))
+                    figures = say_percent(old[state]), say_percent(new[state])
+                    changes.append((-gaps[state], [f"{node.name} = {node.states[state]}", row, *figures]))
+    table = Table(["Probability of", "Given", "Was", "Now"], "<<>>", [row for _, row in sorted(changes)])
+    return shortened(table, "rows that moved less", MOST_ROWS) if changes else ["No probability moved."]

@@ -1,0 +1,267 @@
+"""What a person can do to their work. Each action takes plain data, and returns new work or raises why not."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from beliefnet.analysis.candidates import read_cost
+from beliefnet.model.errors import EvidenceError, NetworkError, QuestionError
+from beliefnet.model.findings import Likelihood, RuledOut, SetBelief
+from beliefnet.model.names import listing
+from beliefnet.model.network import Network
+from beliefnet.model.nodes import Chance, Node
+from beliefnet.model.odds import read_number
+from beliefnet.present.layout import arranged, free_place
+from beliefnet.workspace import filling, structure
+from beliefnet.workspace.inquiry import Inquiry
+from beliefnet.workspace.sketch import FILLED, Sketch
+from beliefnet.workspace.work import Work
+
+Action = Callable[..., Work]
+ACTIONS: dict[str, Action] = {}
+
+
+def action(function: Action) -> Action:
+    ACTIONS[function.__name__] = function
+    return function
+
+
+def _without(entries: Mapping[str, Any], node: str) -> dict[str, Any]:
+    return {name: entry for name, entry in entries.items() if name != node}
+
+
+def _entering(work: Work, node: str, given: Any, *, doing: bool = False) -> Work:
+    inquiry = work.inquiry
+    (finding,) = work.sketch.network.findings({node: given})
+    if finding.node in inquiry.unsure:
+        raise EvidenceError(f"{finding.node} hangs on rows that are still to fill, in {listing(work.sketch.marks)}.")
+    if doing:
+        return work.asking(evidence=_without(inquiry.evidence, node), do={**inquiry.do, finding.node: finding.typed})
+    return work.asking(evidence={**inquiry.evidence, finding.node: finding.typed}, do=_without(inquiry.do, node))
+
+
+@action
+def toggle(work: Work, node: str, state: str) -> Work:
+    """Observe a state, or withdraw it if it is the node's finding already."""
+    if state in (work.inquiry.evidence.get(node), work.inquiry.do.get(node)):
+        return withdraw(work, node)
+    return _entering(work, node, state)
+
+
+@action
+def enter(work: Work, node: str, kind: str, values: Sequence[str]) -> Work:
+    """Enter a state to see or to do, the states ruled out, or for each state a likelihood or a belief."""
+    if kind in ("state", "do"):
+        return _entering(work, node, values[0], doing=kind == "do")
+    if kind == "belief":
+        return _entering(work, node, SetBelief(filling.read_cells([value or None for value in values], None)))
+    return _entering(work, node, RuledOut(values) if kind == "ruled_out" else Likelihood(values))
+
+
+@action
+def withdraw(work: Work, node: str) -> Work:
+    return work.asking(evidence=_without(work.inquiry.evidence, node), do=_without(work.inquiry.do, node))
+
+
+@action
+def withdraw_all(work: Work) -> Work:
+    return work.asking(evidence={}, do={})
+
+
+@action
+def reorder(work: Work, node: str, by: int) -> Work:
+    """Move a finding so many places down the ledger."""
+    network, evidence = work.sketch.network, work.inquiry.evidence
+    names = [name for name in evidence if isinstance(network[name], Chance)]
+    if node not in names:
+        raise EvidenceError(f"There is no finding on {node}.")
+    names.insert(max(0, names.index(node) + by), names.pop(names.index(node)))
+    options = {name: given for name, given in evidence.items() if name not in names}
+    return work.asking(evidence=options | {name: evidence[name] for name in names})
+
+
+@action
+def choose_hypothesis(work: Work, node: str | None, state: str | None = None) -> Work:
+    if not node:
+        return work.asking(chosen=None)
+    network = work.sketch.network
+    if not isinstance(found := network[node], Chance):
+        raise QuestionError(f"Only a chance node can be a hypothesis, and {found.name} is not one.")
+    return work.asking(chosen=(found.name, network.state_index[network.index[node]].match(state or found.states[0])))
+
+
+@action
+def work_out(work: Work) -> Work:
+    work.inquiry.work_out()
+    return work
+
+
+@action
+def look(work: Work, **view: Any) -> Work:
+    for key in view.keys() & {"selected", "around"}:
+        view[key] = view[key] and work.sketch.network[view[key]].name
+    return work.looking(**{"first_row": 0, **view})
+
+
+@action
+def move(work: Work, node: str, x: float, y: float) -> Work:
+    return replace(work, positions={**work.places, work.sketch.network[node].name: (read_number(x), read_number(y))})
+
+
+@action
+def arrange(work: Work) -> Work:
+    network = work.sketch.network
+    has_own = any(node.position for node in network.nodes)
+    return replace(work, positions=arranged(network, range(len(network))) if has_own else {})
+
+
+@action
+def add_node(work: Work, name: str, kind: str, at: Sequence[float] | None = None) -> Work:
+    sketch = structure.add_node(work.sketch, name, kind)
+    return _added(work, sketch, at).looking(building=True, selected=sketch.nodes[-1].name, first_row=0)
+
+
+def _added(work: Work, sketch: Sketch, at: Sequence[float] | None) -> Work:
+    """Give the sketch's last node a place, unless all are still arranged automatically."""
+    node = sketch.nodes[-1]
+    added = work.asking(sketch=sketch).looking(around=work.view.around and node.name)
+    if not (at or work.positions or any(each.position for each in sketch.nodes)):
+        return added
+    x, y = map(read_number, at or free_place(sketch.network, work.places, node))
+    return replace(added, positions={**work.places, node.name: (x, y)})
+
+
+@action
+def delete_node(work: Work, node: str) -> Work:
+    node = work.sketch.network[node].name
+    left = _states_changed(work, structure.delete_node(work.sketch, node), node, ())
+    return replace(left, positions=_without(work.positions, node), free_tests=work.free_tests - {node})
+
+
+@action
+def rename_node(work: Work, node: str, name: str) -> Work:
+    node, view = work.sketch.network[node].name, work.view
+    names = {node: name.strip()}
+    return replace(
+        _renamed(work, structure.rename_node(work.sketch, node, name), names, {}),
+        positions={names.get(old, old): at for old, at in work.positions.items()},
+        free_tests=frozenset(names.get(old, old) for old in work.free_tests),
+    ).looking(**{key: name.strip() for key in ("selected", "around") if getattr(view, key) == node})
+
+
+@action
+def rename_state(work: Work, node: str, state: str, name: str) -> Work:
+    sketch = structure.rename_state(work.sketch, node, state, name)
+    return _renamed(work, sketch, {}, {node: {state: name.strip()}})
+
+
+def _renamed(work: Work, sketch: Sketch, nodes: Mapping[str, str], states: Mapping[str, Mapping[str, str]]) -> Work:
+    return _mended(work, sketch, lambda evidence: structure.renamed_evidence(evidence, nodes, states))
+
+
+def _states_changed(work: Work, sketch: Sketch, node: str, states: Sequence[str]) -> Work:
+    return _mended(work, sketch, lambda evidence: structure.evidence_among(evidence, node, states))
+
+
+def _mended(work: Work, sketch: Sketch, mend: Callable[[Mapping[str, Any]], dict[str, Any]]) -> Work:
+    old = work.inquiry
+    chosen = next(iter(mend(dict([old.chosen] if old.chosen else [])).items()), None)
+    return replace(work, inquiry=Inquiry(sketch, mend(old.evidence), mend(old.do), chosen))
+
+
+@action
+def add_state(work: Work, node: str, name: str) -> Work:
+    sketch = structure.add_state(work.sketch, node, name)
+    return _states_changed(work, sketch, node, sketch.network[node].states)
+
+
+@action
+def delete_state(work: Work, node: str, state: str) -> Work:
+    sketch = structure.delete_state(work.sketch, node, state)
+    return _states_changed(work, sketch, node, sketch.network[node].states)
+
+
+def _on_sketch(edit: Callable[..., Sketch]) -> Action:
+    return lambda work, **arguments: work.asking(sketch=edit(work.sketch, **arguments))
+
+
+for _edit in (structure.add_arc, structure.delete_arc, filling.fill_row, filling.keep_rows, filling.set_rule):
+    ACTIONS[_edit.__name__] = _on_sketch(_edit)
+
+
+@action
+def describe_node(work: Work, node: str, label: str | None = None, note: str | None = None) -> Work:
+    old = work.sketch.network[node]
+    described = replace(old, label=old.label if label is None else label, note=old.note if note is None else note)
+    return work.asking(sketch=work.sketch.replace(described))
+
+
+@action
+def describe_network(work: Work, title: str | None = None, note: str | None = None) -> Work:
+    old = work.sketch.network
+    title, note = old.title if title is None else title, old.note if note is None else note
+    network = Network(old.nodes, title=title, note=note, scenarios=old.scenarios)
+    return work.asking(sketch=replace(work.sketch, drawn=network))
+
+
+@action
+def set_costs(work: Work, costs: Mapping[str, str]) -> Work:
+    """A blank cost takes a node off the list of tests."""
+    nodes, free = {node.name: node for node in work.sketch.nodes}, set(work.free_tests)
+    for name, typed in costs.items():
+        if not isinstance(node := work.sketch.network[name], Chance):
+            raise NetworkError(f"Only a chance node can be observed, so {node.name} has no cost.")
+        cost = read_cost(node.name, typed) if typed.strip() else None
+        nodes[node.name] = replace(node, cost=cost or 0.0)
+        (free.add if cost == 0 else free.discard)(node.name)
+    return replace(work.asking(sketch=work.sketch.rebuilt(nodes.values(), {})), free_tests=frozenset(free))
+
+
+def save_scenario(work: Work, name: str) -> Work:
+    if work.inquiry.do:
+        raise EvidenceError(f"A scenario holds evidence only. Withdraw the intervention on {listing(work.inquiry.do)}.")
+    scenarios = work.sketch.network.scenarios
+    return _with_scenarios(work, {**scenarios, structure.new_name(name, scenarios, "scenario"): work.inquiry.evidence})
+
+
+def delete_scenario(work: Work, name: str) -> Work:
+    return _with_scenarios(work, _without(work.sketch.network.scenarios, name))
+
+
+def _with_scenarios(work: Work, scenarios: Mapping[str, Any]) -> Work:
+    return work.asking(sketch=work.sketch.rebuilt(work.sketch.nodes, {}, scenarios))
+
+
+def enter_scenario(work: Work, name: str) -> Work:
+    return work.asking(evidence=dict(work.sketch.network.scenarios[name]), do={})
+
+
+def offer_end_nodes(work: Work) -> Work:
+    """Make a test of each effect that has no effects of its own."""
+    network = work.sketch.network
+    ends = (node for node, children in zip(network.nodes, network.children, strict=True) if not children)
+    return set_costs(work, {node.name: "1" for node in ends if isinstance(node, Chance)})
+
+
+def adopt_node(work: Work, node: Node) -> Work:
+    name = structure.new_name(node.name, work.sketch.drawn or (), "node")
+    return _added(work, work.sketch.replace(replace(node, name=name)), None)
+
+
+def adopt_row(work: Work, node: str, judged: Any, given: Mapping[str, str], cuts: Sequence[float] | None) -> Work:
+    """Put a judgement in the row for the parents' states in `given`. A rule is first written out as rows."""
+    from beliefnet.judgement.rows import find_row, with_row
+
+    sketch = filling.set_rule(work.sketch, node, "table", [])
+    marks = sketch.marks_of(node)
+    marks[find_row(sketch.network, node, given)[1]] = FILLED
+    return work.asking(sketch=sketch.replace(with_row(sketch.network, node, judged, given, cuts=cuts)[node], marks))
+
+
+def adopt_fitted(work: Work, fitted: Network) -> Work:
+    """A row counts as filled if the cases moved it."""
+    sketch = work.sketch
+    marks = {name: sketch.marks_of(name) for name in sketch.marks if fitted[name] != sketch.network[name]}
+    for name, own in marks.items():
+        own[(abs(fitted.table(name) - sketch.network.table(name)) > 1e-9).any(axis=-1)] = FILLED
+    return work.asking(sketch=sketch.rebuilt(fitted.nodes, marks))

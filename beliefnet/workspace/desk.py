@@ -1,0 +1,115 @@
+"""One piece of work with its history. Every change passes through here: it is checked, saved, and can be undone."""
+
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from beliefnet.model.errors import BeliefNetError, QuestionError, TooLargeError
+from beliefnet.model.network import Network
+from beliefnet.present.drawing import MOST_NODES_DRAWN
+from beliefnet.workspace.actions import ACTIONS
+from beliefnet.workspace.work import Work
+
+MOST_UNDOS = 200
+MOST_ENTRIES = 5_000_000  # in a network's tables; its history may hold as many again
+MOST_CLIENTS = 20
+
+
+def table_entries(network: Network) -> int:
+    return sum(getattr(getattr(node, "table", None), "size", 0) for node in network.nodes)
+
+
+def check_size(network: Network) -> None:
+    if len(network) > MOST_NODES_DRAWN or network.derived(table_entries) > MOST_ENTRIES:
+        raise TooLargeError(
+            f"The app holds up to {MOST_NODES_DRAWN:,} nodes and {MOST_ENTRIES:,} table entries. "
+            "The command line and Python take larger networks."
+        )
+
+
+class Desk:
+    """`received` is the number of the last action taken from each client, a page open in a browser."""
+
+    def __init__(
+        self,
+        work: Work,
+        save: Callable[[Work, Mapping[str, int]], None] = lambda *_: None,
+        received: Mapping[str, int] | None = None,
+    ) -> None:
+        self.work, self.received = work, dict(received or {})
+        self.past: list[Work] = []
+        self.future: list[Work] = []
+        self.refusals: dict[str, dict[int, str]] = {}  # for each client, why any of its latest actions failed
+        self._save = save
+        self._lock = threading.RLock()
+
+    def change(self, action: Callable[..., Work], /, *arguments: Any, **named: Any) -> None:
+        """Apply an action. If it raises, all stays as it was."""
+        with self._lock:
+            old = self.work
+            new = action(old, *arguments, **named)
+            if new.sketch.drawn:
+                check_size(new.sketch.drawn)
+                new.inquiry.check()
+            self._become(new)
+            if new.inquiry is not old.inquiry or new.positions != old.positions:
+                self.past, self.future = _affordable([*self.past, old]), []
+
+    def undo(self) -> None:
+        self._travel(self.past, self.future, "undo")
+
+    def redo(self) -> None:
+        self._travel(self.future, self.past, "redo")
+
+    def _travel(self, towards: list[Work], away: list[Work], verb: str) -> None:
+        with self._lock:
+            if not towards:
+                raise QuestionError(f"There is nothing to {verb}.")
+            present = self.work
+            self._become(replace(towards[-1], view=present.view))
+            towards.pop()
+            away.append(present)
+
+    def _become(self, work: Work) -> None:
+        names = work.sketch.drawn or ()
+        if work.view.selected not in names:
+            work = work.looking(selected=None, building=work.view.building or not names)
+        if work.view.around not in names and work.view.around is not None:
+            work = work.looking(around=Work.on(work.sketch.drawn).view.around)
+        self._save(work, self.received)
+        self.work = work
+
+    def receive(self, client: str, numbered: Iterable[Mapping[str, Any]]) -> None:
+        """Apply each action once and in order, though a client sends it again until it is told that it arrived."""
+        with self._lock:
+            fresh = [each for each in numbered if each["number"] > self.received.get(client, 0)]
+            if not fresh:
+                return
+            still_sent = {each["number"] for each in numbered}
+            refusals = {n: why for n, why in self.refusals.pop(client, {}).items() if n in still_sent}
+            self.refusals[client] = refusals
+            for each in fresh:
+                self.received.pop(client, None)
+                self.received[client] = each["number"]
+                try:
+                    if each["name"] in ("undo", "redo"):
+                        getattr(self, each["name"])()
+                    else:
+                        self.change(ACTIONS[each["name"]], **each["arguments"])
+                except BeliefNetError as error:
+                    refusals[each["number"]] = str(error)
+            for oldest in list(self.received)[:-MOST_CLIENTS]:
+                del self.received[oldest]
+                self.refusals.pop(oldest, None)
+
+
+def _affordable(past: list[Work]) -> list[Work]:
+    """Forget the oldest steps, once there are many or their networks are large."""
+    held: dict[int, int] = {}
+    for steps, work in enumerate(reversed(past)):
+        if network := work.sketch.drawn:
+            held[id(network)] = network.derived(table_entries) + 100 * len(network)
+        if steps and (steps >= MOST_UNDOS or sum(held.values()) > MOST_ENTRIES):
+            return past[-steps:]
+    return past

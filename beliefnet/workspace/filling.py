@@ -1,0 +1,140 @@
+"""A node's numbers as cells and fields to type in, and what was typed as numbers."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from beliefnet.model.errors import NetworkError
+from beliefnet.model.names import Names
+from beliefnet.model.network import Network
+from beliefnet.model.nodes import Chance, Decision
+from beliefnet.model.odds import read_number, read_odds, read_probability, say_percent
+from beliefnet.model.rules import RULES, NoisyMax, NoisyOr, OddsRule, Rule
+from beliefnet.model.tables import ROW_TOLERANCE
+from beliefnet.workspace.sketch import BLANK, FILLED, Sketch
+from beliefnet.workspace.structure import written_out
+
+RULE_NAMES = Names([rule.keyword for rule in RULES], "a rule")
+
+
+def as_cell(probability: float) -> str:
+    """Write a probability as it could be typed, and never as a certainty that it is not.
+
+    >>> as_cell(0.2), as_cell(1 / 3), as_cell(1 - 1e-9)
+    ('20%', '33.3333%', '99.9999999%')
+    """
+    return f"{100 * probability:.{15 if probability > 0.9999 else 6}g}%"
+
+
+def fill_row(sketch: Sketch, node: str, row: int, cells: Sequence[str | None]) -> Sketch:
+    """Set a row, by its number from 0. A cell that is None keeps its number, and one left blank takes the rest."""
+    old = sketch.network[node]
+    if isinstance(old, Decision) or isinstance(old.table, Rule):
+        raise NetworkError(f"{old.name} has no table of rows.")
+    table, marks = old.table.copy(), sketch.marks_of(node)
+    if not 0 <= row < marks.size or len(cells) != max(1, len(old.states)):
+        raise NetworkError(f"The table of {old.name} has changed since that was typed.")
+    position = np.unravel_index(row, marks.shape)
+    if isinstance(old, Chance):
+        table[position] = read_cells(cells, None if marks[position] == BLANK else table[position])
+    else:
+        table[position] = read_number(cells[0])
+    marks[position] = FILLED
+    return sketch.replace(replace(old, table=table), marks)
+
+
+def read_cells(cells: Sequence[str | None], before: Sequence[float] | None) -> list[float]:
+    """Read a row of probabilities. With two states one cell is enough, and with more one cell may hold odds."""
+    typed = {place: cell.strip() for place, cell in enumerate(cells) if cell is not None}
+    if len(typed) == 1:
+        (text,) = typed.values()
+        if len(cells) > 2 and text.count(":") == len(cells) - 1:
+            return read_odds(text)
+        if len(cells) == 2 and text:
+            before = None
+    known = {} if before is None else {place: share for place, share in enumerate(before) if place not in typed}
+    known |= {place: read_probability(text) for place, text in typed.items() if text}
+    total, blanks = math.fsum(known.values()), len(cells) - len(known)
+    if total > 1 + ROW_TOLERANCE or (not blanks and total < 1 - ROW_TOLERANCE):
+        raise NetworkError(f"This row sums to {100 * total:.6g}%, not 100%. Leave one cell blank to give it the rest.")
+    if blanks > 1 and total < 1 - 1e-12:
+        raise NetworkError(f"{say_percent(1 - total)} is left to share out. Fill in all cells, or all but one.")
+    return [known.get(place, max(0.0, 1 - total)) for place in range(len(cells))]
+
+
+def keep_rows(sketch: Sketch, node: str) -> Sketch:
+    """Accept the numbers that an edit carried over."""
+    marks = sketch.marks_of(node)
+    return sketch.replace(sketch.network[node], np.where(marks == BLANK, marks, FILLED).astype(np.int8))
+
+
+class Field(NamedTuple):
+    path: tuple[str, ...]  # where it goes among the rule's arguments
+    label: str
+    example: str
+    optional: bool = False
+
+
+def rule_fields(network: Network, node: Chance, keyword: str) -> list[Field]:
+    """Return what a rule needs to be told, to fill this node's table."""
+    rule, parents = RULES[RULE_NAMES[keyword]], [network[parent] for parent in node.parents]
+    present = f"{node.name} = {node.states[0]}"
+    if rule is NoisyOr:
+        links = [Field(("links", p.name), f"{p.name} = {p.states[0]} alone causes it", "90%") for p in parents]
+        return [*links, Field(("leak",), f"{present} with no cause", "0%", True)]
+    if rule is OddsRule:
+        factors = [
+            Field(("factors", p.name, state), f"{p.name} = {state} multiplies them by", "1", True)
+            for p in parents
+            for state in p.states
+        ]
+        return [Field(("base",), f"Base odds of {present}", "1:9"), *factors]
+    if rule is NoisyMax:
+        odds = f"nothing, or odds such as {':'.join('1' * len(node.states))}"
+        effects = [
+            Field(("effects", p.name, state), f"{p.name} = {state} alone causes", odds, True)
+            for p in parents
+            for state in p.states
+        ]
+        lowest = Field(("absent",), "The lowest level", f"{node.states[0]} or {node.states[-1]}")
+        return [lowest, *effects, Field(("leak",), "With no cause", odds, True)]
+    return []
+
+
+def rule_texts(node: Chance, keyword: str, fields: Sequence[Field]) -> list[str]:
+    """Return what the fields hold now, which is nothing unless the node follows this rule."""
+    texts = []
+    for field in fields:
+        value: Any = vars(node.table) if isinstance(node.table, Rule) and node.table.keyword == keyword else None
+        for key in field.path:
+            value = None if value is None else value.get(key)
+        if isinstance(value, float):
+            value = f"{value:.12g}" if field.path[0] == "factors" else f"{100 * value:.12g}%"
+        texts.append(":".join(f"{share:.12g}" for share in value) if isinstance(value, tuple) else value or "")
+    return texts
+
+
+def set_rule(sketch: Sketch, node: str, keyword: str, texts: Sequence[str]) -> Sketch:
+    """Fill a table by a rule. The keyword "table" writes the present rule out as rows."""
+    if not isinstance(old := sketch.network[node], Chance):
+        raise NetworkError(f"Only a chance node can follow a rule, and {old.name} is not one.")
+    if keyword == "table":
+        return sketch.replace(*written_out(sketch, old))
+    fields, arguments = rule_fields(sketch.network, old, keyword), dict[str, Any]()
+    if len(texts) != len(fields):
+        raise NetworkError(f"The parents of {old.name} have changed since that was typed.")
+    for field, text in zip(fields, texts, strict=True):
+        entries = arguments
+        for key in field.path[:-1]:
+            entries = entries.setdefault(key, {})
+        if text.strip():
+            entries[field.path[-1]] = text.strip()
+        elif not field.optional:
+            raise NetworkError(f"Fill in '{field.label}'.")
+    if not old.parents:
+        raise NetworkError(f"A rule says how parents combine, and {old.name} has none.")
+    rule = RULES[RULE_NAMES[keyword]](**arguments)
+    return sketch.replace(replace(old, table=rule), np.array(FILLED, dtype=np.int8))

@@ -1,0 +1,193 @@
+"""What stands beside the canvas, as plain data: the ledger and what to observe next, or a node to edit."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from beliefnet.analysis.decisions import Advice
+from beliefnet.analysis.ledger import Ledger
+from beliefnet.analysis.value import Ranking
+from beliefnet.model.errors import BeliefNetError
+from beliefnet.model.names import listing
+from beliefnet.model.nodes import Chance, Decision, Node
+from beliefnet.model.odds import probability_from_log_odds, say_odds
+from beliefnet.model.rules import RULES, NoisyMax, Rule
+from beliefnet.present.document import say_number
+from beliefnet.present.sentences import remark, say_chance, say_frequency
+from beliefnet.workspace import filling, scene
+from beliefnet.workspace.desk import Desk
+from beliefnet.workspace.scene import Data
+from beliefnet.workspace.sketch import BLANK, Sketch
+from beliefnet.workspace.work import Work
+
+MOST_SUGGESTIONS = 4
+MOST_COSTS_SHOWN = 300
+CELLS_ON_A_PAGE = 256
+
+
+def standing_of(desk: Desk) -> Data:
+    """Return what every view of a desk needs: which actions have arrived, and which were refused."""
+    return {"received": dict(desk.received), "refusals": {client: dict(why) for client, why in desk.refusals.items()}}
+
+
+def canvas(desk: Desk, *, concealed: bool = False) -> Data:
+    standing, work = standing_of(desk), desk.work
+    network = work.sketch.drawn
+    data = standing | {
+        "canUndo": bool(desk.past),
+        "canRedo": bool(desk.future),
+        "title": work.title,
+        "note": network.note if network else "",
+        "names": [(node.name, node.label, type(node).__name__.lower()) for node in work.sketch.nodes],
+        "unfilled": list(work.sketch.marks),
+        "byHand": bool(work.positions),
+        "concealed": concealed,
+        **vars(work.view),
+        **scene.graph(work, concealed=concealed),
+    }
+    if work.view.building:
+        return data | {"editor": work.view.selected and _editor(work, work.sketch.network[work.view.selected])}
+    return data if concealed else data | {"explanation": _explanation(work), "next": _next(work)}
+
+
+def _explanation(work: Work) -> Data:
+    inquiry, network = work.inquiry, work.sketch.network
+    findings = network.findings(inquiry.evidence)
+    given = [{"node": f.node, "text": f"do({f})"} for f in network.findings(inquiry.do)]
+    given += [{"node": f.node, "text": str(f)} for f in findings if f.variable in network.decisions]
+    steps: list[Data] = [{"node": f.node, "text": str(f)} for f in findings if f.variable not in network.decisions]
+    data: Data = {"given": given, "steps": steps, "chosen": bool(inquiry.chosen), "hypothesis": inquiry.hypothesis}
+    if not inquiry.hypothesis:
+        return data | {"why": "No chance node has a belief until the decisions are made.", "states": []}
+    data["states"] = network[inquiry.hypothesis[0]].states
+    if not work.sketch.marks and not inquiry.is_ready("ledger"):
+        return data | {"waiting": True}
+    if not isinstance(ledger := inquiry.ledger, Ledger):
+        return data | {"why": str(ledger)}
+    stops = [ledger.log_prior_odds, *(step.log_odds for step in ledger.steps)]
+    finite = [0.0, *filter(math.isfinite, stops)]
+    margin = max(0.4, 0.12 * (max(finite) - min(finite)))
+    low, high = min(finite) - margin, max(finite) + margin
+
+    def standing(log_odds: float) -> Data:
+        return {
+            "place": round(min(1, max(0, (log_odds - low) / (high - low))), 4),
+            "odds": say_odds(log_odds),
+            "belief": say_chance(log_odds),
+            "cases": say_frequency(log_odds),
+        }
+
+    for row, step in zip(steps, ledger.steps, strict=True):
+        differs = not math.isclose(step.log_ratio, step.log_ratio_alone, abs_tol=1e-9)
+        row |= standing(step.log_odds) | {
+            "ratio": say_odds(step.log_ratio),
+            "alone": say_odds(step.log_ratio_alone) * differs,
+            "effect": step.effect.replace("_", " "),
+            "sentence": step.sentence,
+            "path": step.path,
+            "pathText": step.path_text * (len(step.path) > 1),
+        }
+    ends = {"prior": standing(stops[0]), "posterior": standing(stops[-1]), "even": standing(0)["place"]}
+    return data | ends | {"hundredths": [round(100 * probability_from_log_odds(stops[end])) for end in (0, -1)]}
+
+
+def _next(work: Work) -> Data:
+    inquiry = work.inquiry
+    if work.sketch.marks or not (inquiry.hypothesis or inquiry.deciding):
+        return {}
+    if not inquiry.is_ready("ranking"):
+        return {"waiting": True}
+    if not isinstance(ranking := inquiry.ranking, Ranking):
+        return {"why": str(ranking)}
+    useful = [candidate for candidate in scene.on_offer(work) if scene.merit(candidate)]
+    most = max(map(scene.merit, useful), default=1)
+    rows = [
+        {
+            "name": each.name,
+            "share": scene.merit(each) / most,
+            "figure": scene.say_merit(each) + (f", costs {say_number(each.cost)}" if each.cost else ""),
+            "remark": remark(each),
+        }
+        for each in useful[:MOST_SUGGESTIONS]
+    ]
+    subject = f"before deciding {ranking.decision}" if ranking.decision else f"to learn about {ranking.target}"
+    nothing = "No test" if work.costs else "Nothing else"
+    why = "" if rows else f"{nothing} could change the choice." if ranking.decision else f"{nothing} says any more."
+    if rows and ranking.decision and not any((each.net or 0) > 0 for each in useful):
+        why = "None is worth its cost on its own."
+    advice = inquiry.advice if inquiry.deciding and inquiry.is_ready("advice") else None
+    if isinstance(advice, Advice) and advice.best:
+        why = f"{why} Deciding now, choose {advice.best}: it is worth {say_number(advice.expected_utility)}.".strip()
+    return {"subject": subject, "rows": rows, "why": why}
+
+
+def _editor(work: Work, node: Node) -> Data:
+    data = {key: getattr(node, key) for key in ("name", "label", "note", "states", "parents")}
+    data["kind"] = type(node).__name__.lower()
+    if isinstance(node, Decision):
+        return data
+    rule = node.table.keyword if isinstance(node.table, Rule) else "table"
+    if isinstance(node, Chance):
+        cost = work.costs.get(node.name)
+        data |= {"cost": "" if cost is None else f"{cost:.15g}", "rules": _rules(work.sketch, node)}
+    grid = _grid(work.sketch, node, work.view.first_row) if rule == "table" else None
+    return data | {"rule": rule, "grid": grid, "toFill": node.name in work.sketch.marks}
+
+
+def _rules(sketch: Sketch, node: Chance) -> dict[str, list[Data]]:
+    forms = {}
+    for rule in RULES if node.parents or isinstance(node.table, Rule) else ():
+        if rule is NoisyMax or len(node.states) == 2:
+            fields = filling.rule_fields(sketch.network, node, rule.keyword)
+            texts = filling.rule_texts(node, rule.keyword, fields)
+            forms[rule.keyword] = [
+                {"label": field.label, "example": field.example, "text": text}
+                for field, text in zip(fields, texts, strict=True)
+            ]
+    return forms
+
+
+def _grid(sketch: Sketch, node: Any, first: int) -> Data:
+    marks, page = sketch.marks_of(node.name), max(1, CELLS_ON_A_PAGE // max(4, len(node.states)))
+    first, rows = first if 0 <= first < marks.size else 0, []
+    for number in range(first, min(first + page, marks.size)):
+        position = tuple(map(int, np.unravel_index(number, marks.shape)))
+        numbers = np.atleast_1d(node.table[position]).tolist()
+        cells = [filling.as_cell(each) if node.states else f"{each:.15g}" for each in numbers]
+        rows.append(
+            {
+                "number": number,
+                "given": [
+                    sketch.network[parent].states[state] for parent, state in zip(node.parents, position, strict=True)
+                ],
+                "cells": [""] * len(cells) if marks[position] == BLANK else cells,
+                "mark": ("", "carried", "blank")[marks[position]],
+            }
+        )
+    return {"rows": rows, "count": marks.size, "page": page, "carried": bool(((marks > 0) & (marks < BLANK)).any())}
+
+
+def costs(desk: Desk) -> Data:
+    """Return every candidate by its value, which does not depend on its cost, so that rows stay put while typing."""
+    standing, work = standing_of(desk), desk.work
+    if isinstance(ranking := work.inquiry.ranking, BeliefNetError):
+        raise ranking
+    offered, network = work.costs, work.sketch.network
+    ranked = sorted(ranking.values(), key=lambda each: (-float(f"{scene.merit(each):.10g}"), network.index[each.name]))
+    shown = [each for place, each in enumerate(ranked) if place < MOST_COSTS_SHOWN or each.name in offered]
+    most = max(map(scene.merit, ranked), default=0) or 1
+    rows = [
+        {
+            "name": each.name,
+            "value": say_number(scene.merit(each), 4),
+            "share": scene.merit(each) / most,
+            "cost": f"{offered[each.name]:.15g}" if each.name in offered else "",
+            "net": say_number(each.net, 4) if each.name in offered else "",
+            "remark": remark(each),
+        }
+        for each in shown
+    ]
+    notes = [f"… and {len(ranked) - len(shown):,} more that are worth less."] * (len(shown) < len(ranked))
+    notes += [f"Left out: {listing(ranking.left_out)}, known anyway or only after deciding."] * bool(ranking.left_out)
+    return standing | {"rows": rows, "deciding": bool(ranking.decision), "notes": notes}

@@ -1,0 +1,227 @@
+"""What the canvas draws, as plain data: nodes with their bars and remarks, and arcs that are open or not."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from beliefnet.analysis.beliefs import Beliefs
+from beliefnet.analysis.decisions import Advice
+from beliefnet.analysis.trails import Trails
+from beliefnet.analysis.value import Candidate, Ranking
+from beliefnet.model.errors import BeliefNetError
+from beliefnet.model.findings import Finding
+from beliefnet.model.network import Network
+from beliefnet.model.nodes import Chance, Decision, Node, Utility
+from beliefnet.model.odds import say_percent
+from beliefnet.present import layout
+from beliefnet.present.document import say_number
+from beliefnet.present.drawing import MOST_STATES_DRAWN
+from beliefnet.workspace.inquiry import Inquiry
+from beliefnet.workspace.work import Work
+
+Data = dict[str, Any]
+EVIDENCE_WORDS = {
+    "state": "observed",
+    "ruled_out": "states ruled out",
+    "likelihood": "likelihood",
+    "belief": "belief set",
+}
+
+
+def one_decimal(share: float) -> str:
+    """Write a percentage for a column of them. What only rounds to certainty is marked so.
+
+    >>> one_decimal(0.1), one_decimal(1e-6), one_decimal(0)
+    ('10.0%', '≈0.0%', '0.0%')
+    """
+    figure = f"{100 * share:.1f}"
+    return f"{'≈' * (figure in ('0.0', '100.0') and share not in (0, 1))}{figure}%"
+
+
+def on_offer(work: Work) -> list[Candidate]:
+    """Return the ranked candidates that are tests, or all of them if no node has been given a cost."""
+    inquiry, costs = work.inquiry, work.costs
+    if not inquiry.is_ready("ranking") or not isinstance(inquiry.ranking, Ranking):
+        return []
+    return [candidate for name, candidate in inquiry.ranking.items() if name in costs or not costs]
+
+
+def merit(candidate: Candidate) -> float:
+    return (candidate.bits if candidate.value is None else candidate.value) or 0.0
+
+
+def say_merit(candidate: Candidate) -> str:
+    return (
+        f"{say_number(candidate.bits, 2)} bits"
+        if candidate.value is None
+        else f"worth {say_number(candidate.value, 3)}"
+    )
+
+
+def graph(work: Work, *, concealed: bool = False) -> Data:
+    """With `concealed`, only the structure and the findings show, as before a guess."""
+    if not (network := work.sketch.drawn):
+        return {"nodes": [], "arcs": []}
+    around = work.view.around
+    shown = layout.neighbourhood(network, network.index[around]) if around else range(len(network))
+    places = layout.arranged(network, shown) if around else work.places
+    painter = _Painter(work, concealed)
+    numbers = {variable: number for number, variable in enumerate(shown)}
+    nodes = []
+    for variable in shown:
+        node = network.nodes[variable]
+        beyond = sum(other not in numbers for other in (*network.parents[variable], *network.children[variable]))
+        nodes.append({**painter.node(variable, node), "at": places[node.name], "beyond": beyond})
+    arcs = [
+        (numbers[parent], numbers[child], painter.arc(parent, child))
+        for child in shown
+        for parent in network.parents[child]
+        if parent in numbers
+    ]
+    return {"nodes": nodes, "arcs": arcs}
+
+
+def _boxes(network: Network) -> list[layout.Box]:
+    return list(map(layout.box_of, network.nodes))
+
+
+def _by_node(found: Beliefs | BeliefNetError | None) -> Mapping[str, Mapping[str, float]]:
+    return found.to_dict()["beliefs"] if isinstance(found, Beliefs) else {}
+
+
+class _Painter:
+    def __init__(self, work: Work, concealed: bool) -> None:
+        self.work, self.network = work, work.sketch.network
+        inquiry = self.inquiry = work.inquiry
+        ready = not concealed and inquiry.is_ready("beliefs")
+        self.beliefs, self.priors = (
+            _by_node(getattr(inquiry, key) if ready else None) for key in ("beliefs", "priors")
+        )
+        self.findings = {finding.node: finding for finding in self.network.findings(inquiry.evidence)}
+        advice = inquiry.advice if ready and self.network.utilities and inquiry.is_ready("advice") else None
+        self.advice = advice if isinstance(advice, Advice) else None
+        self.planned = _planned(self.advice)
+        self.hypothesis = None if concealed or work.view.building or work.sketch.marks else inquiry.hypothesis
+        self.candidates = {each.name: each for each in on_offer(work)} if self.hypothesis else {}
+        self.most = max(map(merit, self.candidates.values()), default=0) or 1
+        self.open: set[tuple[int, int]] = set()
+        self.connected = self.connectable = set(range(len(self.network)))
+        if self.hypothesis and self.hypothesis[0] not in (*inquiry.evidence, *inquiry.do):
+            self._trace(inquiry, self.network.index[self.hypothesis[0]])
+
+    def _trace(self, inquiry: Inquiry, target: int) -> None:
+        done = [self.network.index[name] for name in inquiry.do]
+        trails = Trails(inquiry.situation.network, inquiry.situation.findings, known=done)
+        self.open = trails.open_arcs(target)
+        self.connected, self.connectable = trails.connected([target]), trails.connectable([target])
+
+    def arc(self, parent: int, child: int) -> str:
+        node = self.network.nodes[child]
+        if node.name in self.inquiry.do:
+            return "cut"
+        if isinstance(node, Decision):
+            return "informs"
+        if not self.hypothesis or isinstance(node, Utility) or parent in self.network.decisions:
+            return "plain"
+        return "open" if (parent, child) in self.open else "closed"
+
+    def node(self, variable: int, node: Node) -> Data:
+        role, remark = self._standing(variable, node)
+        candidate = self.candidates.get(node.name)
+        return {
+            "name": node.name,
+            "label": node.label,
+            "kind": type(node).__name__.lower(),
+            "box": self.network.derived(_boxes)[variable],
+            "role": role,
+            "remark": remark,
+            "shade": round(merit(candidate) / self.most, 2) if candidate and role == "candidate" else 0,
+            "rows": self._rows(node),
+            **({"states": node.states} if len(node.states) > MOST_STATES_DRAWN else {}),
+        }
+
+    def _standing(self, variable: int, node: Node) -> tuple[str, str]:
+        """Return how a node is drawn, and the same in words."""
+        name, finding, candidate = node.name, self.findings.get(node.name), self.candidates.get(node.name)
+        if name in self.work.sketch.marks:
+            return "unfilled", "rows to fill"
+        if name in self.inquiry.do:
+            return "found", "set by you (do)"
+        if isinstance(node, Decision | Utility):
+            return ("found", "chosen") if finding else ("", type(node).__name__.lower())
+        if finding:
+            idle = variable not in self.connected
+            why = ", screened off" if variable in self.connectable else ", independent"
+            return "found", EVIDENCE_WORDS[finding.kind] + why * idle
+        if name in self.inquiry.unsure:
+            return "", "waits for rows to fill"
+        if self.hypothesis and name == self.hypothesis[0]:
+            return "hypothesis", f"hypothesis, {say_merit(candidate)}" if candidate else "hypothesis"
+        if candidate and merit(candidate):
+            return "candidate", say_merit(candidate)
+        if name not in self.beliefs and name in self.planned:
+            return "", "if you choose well"
+        if variable not in self.connected:
+            return "idle", "screened off" if variable in self.connectable else "independent"
+        return "", "worth nothing" * bool(candidate)
+
+    def _rows(self, node: Node) -> list[Data]:
+        finding, done = self.findings.get(node.name), self.inquiry.do.get(node.name)
+        if isinstance(node, Utility):
+            label = "expected" if len(self.network.utilities) == 1 else "all utilities"
+            return [{"text": label, "figure": say_number(self.advice.expected_utility) if self.advice else "?"}]
+        rows = [
+            {"state": state, "mark": "seen" if state == done else _mark(finding, place)}
+            for place, state in enumerate(node.states)
+        ]
+        if isinstance(node, Chance):
+            return self._with_beliefs(node, rows)
+        worths = self.inquiry.option_worths.get(node.name, {}) if self.advice else {}
+        best = max(worths.values(), default=None)
+        for row in rows:
+            worth = worths.get(row["state"])
+            row |= {"figure": say_number(worth), "aside": "best" * (worth is not None and worth == best)}
+        return _fewer(rows, {state: worth - min(worths.values()) for state, worth in worths.items()})
+
+    def _with_beliefs(self, node: Chance, rows: list[Data]) -> list[Data]:
+        belief = (
+            {} if node.name in self.inquiry.unsure else self.beliefs.get(node.name) or self.planned.get(node.name, {})
+        )
+        prior = self.priors.get(node.name, {}) if belief else {}
+        for row in rows:
+            row["figure"] = one_decimal(belief[row["state"]]) if belief else "?"
+            if belief:
+                row |= {"share": round(belief[row["state"]], 3), "exact": say_percent(belief[row["state"]])}
+            if prior:
+                row |= {"prior": round(prior[row["state"]], 3), "was": say_percent(prior[row["state"]])}
+        if len(shown := _fewer(rows, belief)) < len(rows) and belief:
+            rest = sum(belief.values()) - sum(belief[row["state"]] for row in shown[:-1])
+            shown[-1] |= {"figure": one_decimal(rest if rest > 1e-12 else 0), "share": round(rest, 3)}
+        return shown
+
+
+def _planned(advice: Advice | None) -> Mapping[str, Mapping[str, float]]:
+    try:
+        return _by_node(advice.beliefs) if advice and advice.decision else {}
+    except BeliefNetError:
+        return {}
+
+
+def _mark(finding: Finding | None, state: int) -> str:
+    if finding is None:
+        return ""
+    return (
+        "seen"
+        if finding.state == state
+        else "out"
+        if finding.kind == "ruled_out" and not finding.weights[state]
+        else ""
+    )
+
+
+def _fewer(rows: list[Data], weights: Mapping[str, float]) -> list[Data]:
+    """Keep the weightiest of very many states."""
+    if len(rows) <= MOST_STATES_DRAWN + 1:
+        return rows
+    ranked = sorted(rows, key=lambda row: (row["mark"] != "seen", -weights.get(row["state"], 0)))
+    kept = {row["state"] for row in ranked[:MOST_STATES_DRAWN]}
+    return [*(row for row in rows if row["state"] in kept), {"text": f"{len(rows) - len(kept)} more", "figure": ""}]

@@ -1,0 +1,64 @@
+"""The present analysis as a Python script."""
+
+from typing import Any
+
+import numpy as np
+
+from beliefnet.model.findings import Likelihood, RuledOut, SetBelief
+from beliefnet.model.network import Network
+from beliefnet.model.nodes import Decision, Node
+from beliefnet.model.rules import Rule, thaw
+from beliefnet.model.tables import rows_of
+from beliefnet.workspace.desk import table_entries
+from beliefnet.workspace.work import Work
+
+MOST_ENTRIES_INLINE = 5000
+
+
+def as_python(work: Work, filename: str) -> str:
+    """A small network is written out in the script. A large one is loaded from `filename`."""
+    inquiry, network = work.inquiry, work.sketch.finished()
+    lines = ["import beliefnet as bn", ""]
+    if table_entries(network) <= MOST_ENTRIES_INLINE:
+        lines += ["net = bn.Network([", *(f"    {_node(network, node)}," for node in network.nodes), "])"]
+    else:
+        lines.append(f"net = bn.load({filename!r})  # download it as TOML, into the folder where this runs")
+    if inquiry.do:
+        lines.append(f"net = bn.intervene(net, {dict(inquiry.do)!r})")
+    findings = ", ".join(f"{node!r}: {_value(given)}" for node, given in inquiry.evidence.items())
+    lines += [f"evidence = {{{findings}}}", "", "print(bn.beliefs(net, evidence))"]
+    target = ""
+    if inquiry.hypothesis and network.index[inquiry.hypothesis[0]] not in inquiry.situation.undecided:
+        node, state = inquiry.hypothesis
+        lines.append(f"print(bn.explain(net, {node!r}, {state!r}, evidence))")
+        target = f", target={node!r}"
+    if inquiry.deciding:
+        lines.append("print(bn.decide(net, evidence))")
+        target = ""
+    if inquiry.deciding or target:
+        lines.append(f"print(bn.value_of_information(net, evidence{target}))")
+    if inquiry.deciding and work.costs:
+        lines.append(f"print(bn.plan_tests(net, evidence, costs={work.costs!r}))")
+    return "\n".join(lines) + "\n"
+
+
+def _value(given: Any) -> str:
+    if isinstance(given, Rule | RuledOut | Likelihood | SetBelief):
+        return f"bn.{type(given).__name__}({', '.join(repr(thaw(value)) for value in vars(given).values())})"
+    return repr(given)
+
+
+def _node(network: Network, node: Node) -> str:
+    arguments = [repr(node.name), *[repr(list(node.states))] * bool(node.states)]
+    if node.parents:
+        arguments.append(f"{'observes' if isinstance(node, Decision) else 'parents'}={list(node.parents)!r}")
+    if getattr(node, "cost", 0):
+        arguments.append(f"cost={getattr(node, 'cost', 0)!r}")
+    if not isinstance(node, Decision):
+        table = _value(node.table)
+        if isinstance(node.table, np.ndarray):
+            rows = rows_of(node.table, [network[parent].states for parent in node.parents])
+            named = "".join(f"\n        {key[0] if len(key) == 1 else key!r}: {row!r}," for key, row in rows)
+            table = f"{{{named}\n    }}" if node.parents else repr(node.table.tolist())
+        arguments.append(f"table={table}")
+    return f"bn.{type(node).__name__}({', '.join(arguments)})"

@@ -1,0 +1,101 @@
+"""All the work of one visitor. Opening a network puts it beside the others, and never in the place of one."""
+
+import hashlib
+import threading
+import time
+import uuid
+from collections.abc import Mapping
+from typing import Any
+
+from beliefnet.model.errors import FileError, TooLargeError
+from beliefnet.model.network import Network
+from beliefnet.workspace.desk import Desk, check_size
+from beliefnet.workspace.store import Store
+from beliefnet.workspace.work import Work
+
+MOST_WORKS = 500
+MOST_DESKS_OPEN = 8
+
+
+class Shelf:
+    """Each work has three records: a short `card`, its `sketch`, and the `rest`."""
+
+    def __init__(self, store: Store, secret: str) -> None:
+        self._store, self._owner = store, hashlib.sha256(secret.encode()).hexdigest()
+        self._desks: dict[str, Desk] = {}
+        self._stamps: dict[str, float] = {}
+        self._lock = threading.RLock()
+
+    def recall(self, key: str, default: Any = None) -> Any:
+        return self._store.get(self._owner, f"note/{key}", default)
+
+    def remember(self, key: str, value: Any) -> None:
+        self._store.put(self._owner, {f"note/{key}": value})
+
+    def cards(self) -> dict[str, dict[str, Any]]:
+        """Return each work's name, number of nodes and time of saving, by id, with the latest first."""
+        return self._store.under(self._owner, "card/")
+
+    def has(self, work_id: str | None) -> bool:
+        return self._store.get(self._owner, f"card/{work_id}") is not None
+
+    def add(self, network: Network | None, name: str, origin: str | None = None) -> str:
+        """Start a work and return its id. If one from the same `origin` is still unedited, return that."""
+        cards = self.cards()
+        for work_id, card in cards.items():
+            if origin and card["origin"] == origin and not card["edited"]:
+                return work_id
+        if len(cards) >= MOST_WORKS:
+            raise TooLargeError(f"You have {MOST_WORKS} networks here. Delete some under Open.")
+        if network:
+            check_size(network)
+        work_id, work = uuid.uuid4().hex, Work.on(network)
+        with self._lock:
+            self._write(work_id, work, {}, {"name": name, "origin": origin, "edited": False}, with_sketch=True)
+            self._seat(work_id, work, {})
+        return work_id
+
+    def delete(self, work_id: str) -> None:
+        with self._lock:
+            self._store.put(self._owner, {f"{part}/{work_id}": None for part in ("card", "sketch", "rest")})
+            self._desks.pop(work_id, None)
+
+    def desk(self, work_id: str) -> Desk:
+        """Return the one desk that all tabs share. It is read again if another server has saved the work since."""
+        with self._lock:
+            if self._card(work_id)["saved"] == self._stamps.get(work_id) and work_id in self._desks:
+                self._desks[work_id] = self._desks.pop(work_id)
+            else:
+                self._stamps[work_id] = self._card(work_id)["saved"]
+                sketch, rest = (self._store.get(self._owner, f"{part}/{work_id}") for part in ("sketch", "rest"))
+                self._seat(work_id, Work.from_data(sketch, rest), rest["received"])
+            return self._desks[work_id]
+
+    def name(self, work_id: str) -> str:
+        return str(self._card(work_id)["name"])
+
+    def _card(self, work_id: str) -> dict[str, Any]:
+        card: dict[str, Any] | None = self._store.get(self._owner, f"card/{work_id}")
+        if card is None:
+            raise FileError("This network was deleted in another tab.")
+        return card
+
+    def _seat(self, work_id: str, work: Work, received: Mapping[str, int]) -> None:
+        def save(new: Work, received: Mapping[str, int]) -> None:
+            with self._lock:
+                card, edited = self._card(work_id), new.sketch is not desk.work.sketch
+                self._write(work_id, new, received, card | {"edited": card["edited"] or edited}, with_sketch=edited)
+
+        desk = self._desks[work_id] = Desk(work, save, received)
+        for oldest in list(self._desks)[:-MOST_DESKS_OPEN]:
+            del self._desks[oldest]
+
+    def _write(
+        self, work_id: str, work: Work, received: Mapping[str, int], card: dict[str, Any], *, with_sketch: bool
+    ) -> None:
+        card |= {"title": work.title, "nodes": len(work.sketch.nodes), "saved": time.time()}
+        records = {f"card/{work_id}": card, f"rest/{work_id}": work.rest_as_data() | {"received": dict(received)}}
+        if with_sketch:
+            records[f"sketch/{work_id}"] = work.sketch_as_data()
+        self._store.put(self._owner, records)
+        self._stamps[work_id] = card["saved"]

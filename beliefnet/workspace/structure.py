@@ -1,0 +1,233 @@
+"""Edits to nodes, states and arcs. Each keeps every number that it can, and marks the rows that it puts in doubt."""
+
+import functools
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from beliefnet.model.convert import KINDS
+from beliefnet.model.errors import NetworkError
+from beliefnet.model.findings import Evidence, RuledOut
+from beliefnet.model.names import fold
+from beliefnet.model.network import Network
+from beliefnet.model.nodes import Chance, Decision, Node, Utility
+from beliefnet.model.renaming import Renaming, renamed
+from beliefnet.model.rules import NoisyMax, NoisyOr, OddsRule, Rule, thaw
+from beliefnet.model.tables import check_table_size
+from beliefnet.workspace.sketch import BLANK, CARRIED, Marks, Sketch
+
+LONGEST_NAME = 200
+BY_PARENT: Mapping[type, tuple[str, Any]] = {  # each rule's field that has an entry for each parent, and an idle entry
+    NoisyOr: ("links", 0.0),
+    NoisyMax: ("effects", {}),
+    OddsRule: ("factors", {}),
+}
+Marked = tuple[Node, Marks]
+
+
+def new_name(typed: str, taken: Collection[str], what: str) -> str:
+    """Refuse a name that differs from another only in case, since typing either would then be ambiguous."""
+    if not 0 < len(name := typed.strip()) <= LONGEST_NAME:
+        raise NetworkError(f"A {what} needs a name, of at most {LONGEST_NAME} characters.")
+    for other in taken:
+        if fold(other) == fold(name):
+            raise NetworkError(f"There is already a {what} named '{other}'.")
+    return name
+
+
+def add_node(sketch: Sketch, name: str, kind: str = "chance") -> Sketch:
+    name = new_name(name, [node.name for node in sketch.nodes], "node")
+    if KINDS[kind] is Decision:
+        return sketch.replace(Decision(name))
+    node = Chance(name, table=[0.5, 0.5]) if KINDS[kind] is Chance else Utility(name, table=0.0)
+    return sketch.replace(node, np.array(BLANK, dtype=np.int8))
+
+
+def delete_node(sketch: Sketch, name: str) -> Sketch:
+    network, name = sketch.network, sketch.network[name].name
+    changed = [_without_parent(sketch, child, name) for child in network.nodes if name in child.parents]
+    return _with(sketch, changed, functools.partial(_withdrawn, name), without=name)
+
+
+def rename_node(sketch: Sketch, node: str, name: str) -> Sketch:
+    network, old = sketch.network, sketch.network[node].name
+    names = {old: new_name(name, [other for other in network if other != old], "node")}
+    return _renamed(sketch, names, {})
+
+
+def rename_state(sketch: Sketch, node: str, state: str, name: str) -> Sketch:
+    owner, index = _state(sketch.network, node, state)
+    others = [other for other in owner.states if other != owner.states[index]]
+    return _renamed(sketch, {}, {owner.name: {owner.states[index]: new_name(name, others, f"state of {owner.name}")}})
+
+
+def _renamed(sketch: Sketch, nodes: Renaming, states: Mapping[str, Renaming]) -> Sketch:
+    scenarios = {name: renamed_evidence(each, nodes, states) for name, each in sketch.network.scenarios.items()}
+    marks = {nodes.get(name, name): each for name, each in sketch.marks.items()}
+    return sketch.rebuilt(renamed(sketch.network, nodes, states), marks, scenarios)
+
+
+def renamed_evidence(evidence: Evidence, nodes: Renaming, states: Mapping[str, Renaming]) -> dict[str, Any]:
+    def rename(own: Renaming, given: Any) -> Any:
+        if isinstance(given, RuledOut):
+            return RuledOut([own.get(state, state) for state in given.states])
+        return own.get(given, given) if isinstance(given, str) else given
+
+    return {nodes.get(node, node): rename(states.get(node, {}), given) for node, given in evidence.items()}
+
+
+def evidence_among(evidence: Evidence, node: str, states: Collection[str]) -> dict[str, Any]:
+    """Keep a finding on a node whose states have changed only if it is a state that is still there."""
+    return {name: given for name, given in evidence.items() if name != node or given in states}
+
+
+def _withdrawn(node: str, evidence: Evidence) -> Evidence:
+    return evidence_among(evidence, node, ())
+
+
+def add_arc(sketch: Sketch, parent: str, child: str) -> Sketch:
+    """Copy each row to every state of the new parent."""
+    cause, node = sketch.network[parent], sketch.network[child]
+    if cause is node:
+        raise NetworkError(f"{node.name} cannot be its own parent.")
+    if cause.name in node.parents:
+        raise NetworkError(f"There is already an arc from {cause.name} to {node.name}.")
+    if isinstance(cause, Utility):
+        raise NetworkError(f"{cause.name} is a utility node, so no arc can leave it.")
+    parents, marks = (*node.parents, cause.name), sketch.marks_of(child)
+    if isinstance(node, Decision):
+        return sketch.replace(replace(node, observes=parents))
+    if isinstance(node.table, Rule):
+        rule = _edited(node.table, lambda entries, idle: entries | {cause.name: idle})
+        sizes = _plain_sample_size(node)
+        return sketch.replace(
+            replace(node, parents=parents, table=rule, **sizes), marks | np.int8(CARRIED * (type(rule) in BY_PARENT))
+        )
+    check_table_size([*node.table.shape, len(cause.states)])
+    axis = len(node.parents)
+    node, marks = _rows_moved(node, marks, lambda rows: np.stack([rows] * len(cause.states), axis))
+    return sketch.replace(replace(node, parents=parents), np.maximum(marks, CARRIED))
+
+
+def delete_arc(sketch: Sketch, parent: str, child: str) -> Sketch:
+    parent, node = sketch.network[parent].name, sketch.network[child]
+    if parent not in node.parents:
+        raise NetworkError(f"There is no arc from {parent} to {node.name}.")
+    return sketch.replace(*_without_parent(sketch, node, parent))
+
+
+def _without_parent(sketch: Sketch, node: Node, parent: str) -> Marked:
+    """Keep the best-filled rows; among equals, those for the parent's last state, which is often "absent"."""
+    parents, marks = [other for other in node.parents if other != parent], sketch.marks_of(node.name)
+    if isinstance(node, Decision):
+        return replace(node, observes=parents), marks
+    if isinstance(node.table, Rule):
+        rule = _edited(node.table, lambda entries, _: {other: entries[other] for other in parents})
+        return replace(node, parents=parents, table=rule, **_plain_sample_size(node)), marks
+    axis = node.parents.index(parent)
+    kept = min(reversed(range(marks.shape[axis])), key=lambda state: marks.take(state, axis).sum())
+    differs = (node.table != node.table.take([kept], axis)).reshape(*marks.shape, -1).any(axis=-1) & (marks != BLANK)
+    node, marks = _rows_moved(node, marks, lambda rows: np.asarray(rows.take(kept, axis)))
+    return replace(node, parents=parents), np.asarray(np.maximum(marks, CARRIED * differs.any(axis)), dtype=np.int8)
+
+
+def add_state(sketch: Sketch, node: str, name: str) -> Sketch:
+    """The new state starts impossible, and its rows in the node's children start blank."""
+    owner, _ = _state(sketch.network, node, None)
+    states = (*owner.states, new_name(name, owner.states, f"state of {owner.name}"))
+    if isinstance(owner, Decision):
+        changed: list[Marked] = [(replace(owner, options=states), sketch.marks_of(node))]
+    else:
+        owner, marks = written_out(sketch, owner)
+        table = np.concatenate([owner.table, np.zeros((*marks.shape, 1))], axis=-1)
+        changed = [(replace(owner, states=states, table=table), np.asarray(np.maximum(marks, CARRIED)))]
+    for child in _children_with_tables(sketch.network, owner.name):
+        marks = sketch.marks_of(child.name)
+        if isinstance(child.table, Rule):
+            changed.append((replace(child, **_plain_sample_size(child)), marks | np.int8(CARRIED)))
+            continue
+        axis = child.parents.index(owner.name)
+        longer, marks = _rows_moved(child, marks, _taking([*range(len(owner.states)), -1], axis))
+        np.moveaxis(marks, axis, 0)[-1] = BLANK
+        changed.append((longer, marks))
+    return _with(sketch, changed, lambda evidence: evidence_among(evidence, owner.name, states))
+
+
+def delete_state(sketch: Sketch, node: str, state: str) -> Sketch:
+    """The other states share out its probability in proportion."""
+    owner, index = _state(sketch.network, node, state)
+    if len(owner.states) <= 2:
+        raise NetworkError(f"{owner.name} needs at least two states. Add another first, or rename this one.")
+    kept = [other for other in range(len(owner.states)) if other != index]
+    states = [owner.states[other] for other in kept]
+    if isinstance(owner, Decision):
+        changed: list[Marked] = [(replace(owner, options=states), sketch.marks_of(node))]
+    else:
+        owner, marks = written_out(sketch, owner)
+        rest = owner.table[..., kept]
+        empty = ~rest.any(axis=-1)
+        rest = rest + empty[..., None]
+        marks = np.maximum(marks, np.where(empty, BLANK, CARRIED * (owner.table[..., index] > 0))).astype(np.int8)
+        changed = [(replace(owner, states=states, table=rest / rest.sum(axis=-1, keepdims=True)), np.asarray(marks))]
+    for child in _children_with_tables(sketch.network, owner.name):
+        if isinstance(child.table, Rule) and (index or isinstance(child.table, NoisyMax | OddsRule)):
+            rule = _edited(child.table, functools.partial(_without_state, owner.name, owner.states[index]))
+            changed.append((replace(child, table=rule, **_plain_sample_size(child)), sketch.marks_of(child.name)))
+        else:  # a rule would take the next state for "present"
+            changed.append(_rows_moved(*written_out(sketch, child), _taking(kept, child.parents.index(owner.name))))
+    return _with(sketch, changed, lambda evidence: evidence_among(evidence, owner.name, states))
+
+
+def written_out(sketch: Sketch, node: Any) -> tuple[Any, Marks]:
+    """Return a node with a plain table in the place of any rule."""
+    table, marks = sketch.network.table(node.name), sketch.marks_of(node.name)
+    return replace(node, table=table), np.broadcast_to(marks, table.shape[: len(node.parents)]).copy()
+
+
+def _state(network: Network, node: str, state: str | None) -> tuple[Any, int]:
+    if isinstance(owner := network[node], Utility):
+        raise NetworkError(f"{owner.name} is a utility node, so it has no states.")
+    return owner, 0 if state is None else network.state_index[network.index[node]][state]
+
+
+def _children_with_tables(network: Network, name: str) -> list[Any]:
+    return [node for node in network.nodes if name in node.parents and not isinstance(node, Decision)]
+
+
+def _taking(states: list[int], axis: int) -> Callable[[Any], Any]:
+    return lambda rows: rows.take(states, axis)
+
+
+def _rows_moved(node: Any, marks: Marks, move: Callable[[Any], Any]) -> tuple[Any, Marks]:
+    """Do the same to a table's rows, their sample sizes and their marks."""
+    fields = {"table": move(node.table)}
+    if isinstance(sizes := getattr(node, "sample_size", None), np.ndarray):
+        fields["sample_size"] = move(sizes) if move(sizes).any() else None
+    return replace(node, **fields), move(marks)
+
+
+def _plain_sample_size(node: Any) -> dict[str, Any]:
+    """Sample sizes by row cannot follow a rule whose rows change."""
+    return {"sample_size": None} if np.ndim(node.sample_size) else {}
+
+
+def _edited(rule: Any, edit: Callable[[dict[str, Any], Any], dict[str, Any]]) -> Any:
+    if type(rule) not in BY_PARENT:
+        return rule
+    key, idle = BY_PARENT[type(rule)]
+    fields = {name: thaw(value) for name, value in vars(rule).items()}
+    return type(rule)(**fields | {key: edit(fields[key], idle)})
+
+
+def _without_state(parent: str, state: str, entries: dict[str, Any], _: Any) -> dict[str, Any]:
+    if isinstance(entries[parent], dict):
+        entries[parent].pop(state, None)
+    return entries
+
+
+def _with(sketch: Sketch, changed: list[Marked], mend: Callable[[Evidence], Evidence], without: str = "") -> Sketch:
+    nodes = {node.name: node for node in (*sketch.nodes, *(node for node, _ in changed)) if node.name != without}
+    scenarios = {name: mend(evidence) for name, evidence in sketch.network.scenarios.items()}
+    return sketch.rebuilt(nodes.values(), {node.name: marks for node, marks in changed}, scenarios)

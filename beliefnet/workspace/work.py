@@ -1,0 +1,96 @@
+"""Everything about one network that a person would be sorry to lose, as an immutable value."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from beliefnet.formats import toml
+from beliefnet.model.network import Network
+from beliefnet.model.nodes import Chance
+from beliefnet.present.layout import Point, placed
+from beliefnet.workspace.inquiry import Inquiry
+from beliefnet.workspace.sketch import Sketch
+
+MOST_NODES_SHOWN_WHOLE = 100  # a larger network opens on a neighbourhood
+
+
+@dataclass(frozen=True)
+class View:
+    """Where the person is looking. Undo leaves it alone."""
+
+    building: bool = False
+    selected: str | None = None
+    first_row: int = 0  # of the selected node's table
+    around: str | None = None  # the node whose neighbourhood alone is shown
+
+
+@dataclass(frozen=True, eq=False)
+class Work:
+    inquiry: Inquiry
+    positions: Mapping[str, Point] = field(default_factory=dict)  # of all nodes, once any has been placed by hand
+    free_tests: frozenset[str] = frozenset()  # in a network, a cost of 0 says only that none was set
+    view: View = field(default_factory=View)
+
+    @classmethod
+    def on(cls, network: Network | None, evidence: Mapping[str, Any] | None = None) -> "Work":
+        inquiry = Inquiry(Sketch(network), evidence or {})
+        if network and len(network) > MOST_NODES_SHOWN_WHOLE:
+            return cls(inquiry, view=View(around=(inquiry.hypothesis or [network.nodes[0].name])[0]))
+        return cls(inquiry, view=View(building=network is None))
+
+    @property
+    def sketch(self) -> Sketch:
+        return self.inquiry.sketch
+
+    @property
+    def title(self) -> str:
+        return self.sketch.drawn.title if self.sketch.drawn else ""
+
+    @property
+    def places(self) -> Mapping[str, Point]:
+        return self.positions or (placed(self.sketch.network) if self.sketch.drawn else {})
+
+    @property
+    def costs(self) -> dict[str, float]:
+        """The cost of each node that is on offer as a test."""
+        chance = (node for node in self.sketch.nodes if isinstance(node, Chance))
+        return {node.name: node.cost for node in chance if node.cost or node.name in self.free_tests}
+
+    def asking(self, **changes: Any) -> "Work":
+        return replace(self, inquiry=replace(self.inquiry, **changes))
+
+    def looking(self, **changes: Any) -> "Work":
+        return replace(self, view=replace(self.view, **changes))
+
+    def network_to_save(self) -> Network:
+        network = self.sketch.finished()
+        return network.replace(*(network[name].with_checked(position=at) for name, at in self.positions.items()))
+
+    def sketch_as_data(self) -> dict[str, Any]:
+        """Return the part that is large and seldom changes."""
+        drawn, marks = self.sketch.drawn, self.sketch.marks
+        return {"network": drawn and toml.write(drawn), "marks": {name: marks[name].tolist() for name in marks}}
+
+    def rest_as_data(self) -> dict[str, Any]:
+        return {
+            "evidence": {node: toml.evidence_entry(given) for node, given in self.inquiry.evidence.items()},
+            "do": dict(self.inquiry.do),
+            "hypothesis": self.inquiry.chosen,
+            "positions": dict(self.positions),
+            "free_tests": sorted(self.free_tests),
+            "view": asdict(self.view),
+        }
+
+    @classmethod
+    def from_data(cls, sketch: Mapping[str, Any], rest: Mapping[str, Any]) -> "Work":
+        marks = {name: np.array(each, dtype=np.int8) for name, each in sketch["marks"].items()}
+        inquiry = Inquiry(
+            Sketch(sketch["network"] and toml.read(sketch["network"].encode()), marks),
+            {node: toml.read_evidence(given) for node, given in rest["evidence"].items()},
+            rest["do"],
+            rest["hypothesis"] and tuple(rest["hypothesis"]),
+        )
+        positions = {name: (x, y) for name, (x, y) in rest["positions"].items()}
+        return cls(inquiry, positions, frozenset(rest["free_tests"]), View(**rest["view"]))
