@@ -1,11 +1,11 @@
 import os
-import shutil
 from pathlib import Path
 
 import pytest
 
 import beliefnet as bn
 from beliefnet.cli import main
+from tests import serving
 
 
 @pytest.fixture(params=["compiled", "pgmpy"])
@@ -43,8 +43,7 @@ def run(capsys):
 def browser():
     from playwright.sync_api import sync_playwright
 
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
+    if not serving.chromium():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no chromium on the PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
+        yield serving.launch(playwright)

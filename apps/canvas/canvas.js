@@ -60,10 +60,6 @@ export class Canvas {
     const side = data.concealed ? null : data.building ? drawEditor(this) : drawExplanation(this);
     const menu = drawMenu(this);
     const refusal = channel.refusalElsewhere();
-    const dismiss = () => {
-      channel.refusal = null;
-      this.draw();
-    };
     const graph = h(
       "g",
       {},
@@ -97,7 +93,7 @@ export class Canvas {
             drawKey(this),
             h("div", { class: "busy", role: "status" }, "Working…"),
             h("div", {}, menu),
-            refusal && h("div", { class: "banner" }, refusal, iconButton("×", "Dismiss", dismiss)),
+            refusal && h("div", { class: "banner" }, refusal, iconButton("×", "Dismiss", () => channel.dismiss())),
           ),
           side && h("aside", { key: data.building }, side),
         ),

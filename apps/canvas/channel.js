@@ -10,7 +10,8 @@ export class Channel {
   count = 0;
   waiting = [];
   typed = new Map(); // what is in each field but not yet in the network
-  refusal = null;
+  refusals = new Map(); // by place
+  shown = new Set();
 
   constructor(redraw) {
     this.redraw = redraw;
@@ -20,7 +21,11 @@ export class Channel {
   send(name, args = {}, { place = "", fields = [], then } = {}) {
     const texts = fields.map((field) => [field, this.typed.get(field)]);
     this.waiting.push({ sent: { number: ++this.count, name, arguments: args }, place, texts, then });
-    this.refusal = null;
+    if (name === "undo" || name === "redo") this.typed.clear();
+    // One that is about text still in a field stays, or that text would look accepted.
+    for (const [where, refusal] of this.refusals) {
+      if (where === place || !refusal.texts.some(([field]) => this.typed.has(field))) this.refusals.delete(where);
+    }
     this.transmit();
     this.redraw();
   }
@@ -41,7 +46,7 @@ export class Channel {
     const next = [];
     for (const { sent, place, texts, then } of arrived) {
       const text = data.refusals[this.client]?.[sent.number];
-      if (text) this.refusal = { text, place };
+      if (text) this.refusals.set(place, { text, texts });
       else {
         for (const [field, was] of texts) if (this.typed.get(field) === was) this.typed.delete(field);
         if (then) next.push(then);
@@ -73,15 +78,27 @@ export class Channel {
   }
 
   refusalAt(place) {
-    if (this.refusal?.place !== place) return null;
-    this.shown = true;
-    return h("p", { class: "refusal", role: "alert" }, this.refusal.text);
+    if (!this.refusals.has(place)) return null;
+    this.shown.add(place);
+    return h("p", { class: "refusal", role: "alert" }, this.refusals.get(place).text);
   }
 
   // Call this last in a drawing, for a refusal that found no place of its own.
   refusalElsewhere() {
-    const left = this.refusal && !this.shown ? this.refusalAt(this.refusal.place) : null;
-    this.shown = false;
-    return left;
+    this.homeless = [...this.refusals.keys()].findLast((place) => !this.shown.has(place));
+    const refusal = this.refusalAt(this.homeless);
+    this.shown.clear();
+    return refusal;
+  }
+
+  dismiss() {
+    for (const [field] of this.refusals.get(this.homeless).texts) this.typed.delete(field);
+    this.refusals.delete(this.homeless);
+    this.redraw();
+  }
+
+  hasSent(fields) {
+    const asNow = (texts) => texts.length && texts.every(([field, text]) => fields.includes(field) && this.typed.get(field) === text);
+    return [...this.waiting, ...this.refusals.values()].some((each) => asNow(each.texts));
   }
 }

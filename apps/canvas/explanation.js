@@ -41,8 +41,8 @@ function chooser({ channel, data }, { hypothesis, states, chosen }) {
   );
 }
 
-function crowd({ posterior, prior, hundredths: [before, now], steps }) {
-  const dot = (_, index) => h("i", { class: [index < now && "on", index < before && "was"].filter(Boolean).join(" ") });
+function crowd({ posterior, prior, hundredths, steps }) {
+  const dot = (_, index) => h("i", { class: index < hundredths && "on" });
   return h(
     "div",
     { class: "verdict", "aria-live": "polite" },
@@ -51,7 +51,7 @@ function crowd({ posterior, prior, hundredths: [before, now], steps }) {
       "span",
       {},
       `${posterior.cases} such cases`,
-      h("small", {}, steps.length ? `before: ${prior.cases}` : "with no findings"),
+      h("small", {}, steps.length ? `prior: ${prior.cases}` : "with no findings"),
     ),
     h("div", { class: "crowd", "aria-hidden": "true" }, Array.from({ length: 100 }, dot)),
   );
@@ -112,7 +112,7 @@ function waterfall(canvas, { steps, prior, even }) {
           h(
             "tr",
             {},
-            ["Finding", "against · for", "Ratio", "Odds", "Belief", ""].map((text) => h("th", {}, text)),
+            ["Finding", h("span", { style: `left:${percent(even)}` }, "1:1"), "Ratio", "Odds", "Belief", ""].map((text) => h("th", {}, text)),
           ),
         ),
       h(

@@ -64,6 +64,10 @@ export function listen(canvas, svg) {
   };
   svg.onpointerover = (event) => {
     svg.parentElement.title = event.target.closest("g[aria-label]")?.getAttribute("aria-label") ?? "";
+    const node = nodeOf(event.target);
+    for (const arc of svg.querySelectorAll(".arc")) {
+      arc.toggleAttribute("data-near", arc.dataset.from === node || arc.dataset.to === node);
+    }
   };
   svg.addEventListener(
     "wheel",
@@ -73,7 +77,8 @@ export function listen(canvas, svg) {
     },
     { passive: false },
   );
-  svg.addEventListener("focusin", (event) => {
+  // On the parent, since Chromium makes a tab stop of any SVG element that listens for focus.
+  svg.parentElement.addEventListener("focusin", (event) => {
     canvas.tabStop = event.target.dataset.focus ?? canvas.tabStop;
     const box = canvas.boxOf(nodeOf(event.target));
     if (box && event.target.matches(":focus-visible")) viewport.reveal(box);

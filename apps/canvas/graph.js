@@ -2,31 +2,34 @@
 
 import { h } from "./dom.js";
 
-const [HEADING, ROW, FOOT, BAR, FIGURE, PAD] = [28, 22, 20, 50, 60, 8];
-const FONT = "system-ui, 'Segoe UI', Helvetica, Arial, sans-serif";
+const [HEADING, LABEL, ROW, FOOT, BAR, PAD] = [28, 15, 22, 20, 46, 8];
+const FONT = "Helvetica, Arial, sans-serif";
 const MARKS = { seen: "M1 0l3 3.5l5 -8", out: "M1 -4l8 8m0 -8l-8 8" };
 const ruler = document.createElement("canvas").getContext("2d");
-const fittings = new Map();
+const widths = new Map();
 
-// Squeeze a text that is a little too wide for its room, and cut one that is much too wide.
-function fitted(text, room, font) {
-  const key = `${room} ${font} ${text}`;
-  if (!fittings.has(key)) {
+function widthOf(text, font) {
+  const key = `${font} ${text}`;
+  if (widths.size > 50_000) widths.clear();
+  if (!widths.has(key)) {
     ruler.font = `${font} ${FONT}`;
-    const width = ruler.measureText(text).width;
-    const letters = [...text];
-    const kept = width > 1.4 * room ? `${letters.slice(0, (1.2 * letters.length * room) / width).join("")}…` : text;
-    fittings.set(key, [width > room ? { textLength: room, lengthAdjust: "spacingAndGlyphs" } : {}, kept]);
+    widths.set(key, ruler.measureText(text).width);
   }
-  return fittings.get(key);
+  return widths.get(key);
 }
 
-function label(content, room, font, properties) {
-  const [squeeze, text] = fitted(content, room, font);
-  return h("text", { ...properties, ...squeeze }, text);
+// Squeeze a text that is a little too wide for its room, and cut one that is much too wide.
+function label(text, room, font, properties) {
+  const width = widthOf(text, font);
+  if (width <= room) return h("text", properties, text);
+  const letters = [...text];
+  const kept = width > 1.4 * room ? `${letters.slice(0, (1.2 * letters.length * room) / width).join("")}…` : text;
+  return h("text", { ...properties, textLength: room, lengthAdjust: "spacingAndGlyphs" }, kept);
 }
 
 export const focusName = (node, state) => JSON.stringify([node, state ?? null]);
+
+const headingOf = (node) => HEADING + (node.label ? LABEL : 0);
 
 function stop(canvas, node, state) {
   const name = focusName(node.name, state);
@@ -50,11 +53,11 @@ function row(canvas, node, entry, index) {
   };
   return h(
     "g",
-    { class: `row ${entry.mark ?? ""}`, transform: `translate(0 ${HEADING + ROW * (index + 0.5)})`, ...control },
+    { class: `row ${entry.mark ?? ""}`, transform: `translate(0 ${headingOf(node) + ROW * (index + 0.5)})`, ...control },
     h("rect", { class: "target", x: 1.5, y: -ROW / 2, width: width - 3, height: ROW }),
-    label(name, figureRight - (entry.figure.length > 5 ? FIGURE : 48) - left, "14px", { x: left, y: 5 }),
+    label(name, figureRight - widthOf(entry.figure, "600 14px") - 5 - left, "14px", { x: left, y: 5 }),
     " ",
-    label(entry.figure, FIGURE, "600 14px", { class: "figure", x: figureRight, y: 5 }),
+    h("text", { class: "figure", x: figureRight, y: 5 }, entry.figure),
     entry.aside && h("text", { class: "aside", x: figureRight + 6, y: 5 }, ` ${entry.aside}`),
     hasBar && h("rect", { class: "track", x: barLeft, y: -6, width: BAR, height: 12 }),
     hasBar && h("rect", { class: "fill", x: barLeft, y: -6, width: BAR * (entry.share ?? 0), height: 12 }),
@@ -92,8 +95,9 @@ export function drawNode(canvas, node, box) {
         ...stop(canvas, node),
         "aria-label": `${title}: ${building ? "edit" : "more ways to enter evidence"}`,
       },
-      h("path", { class: "target", d: cap(HEADING, 1, round - HEADING) }),
+      h("path", { class: "target", d: cap(headingOf(node), 1, round - headingOf(node)) }),
       label(node.name, width - 2 * PAD - 22, "600 15px", { class: "name", x: PAD, y: 19 }),
+      node.label && label(node.label, width - 2 * PAD, "12px", { class: "label", x: PAD, y: 36 }),
       !building && h("path", { class: "dots", d: `M${width - 22} 14h0m6 0h0m6 0h0` }),
     ),
     node.rows.map((entry, index) => row(canvas, node, entry, index)),
@@ -102,7 +106,7 @@ export function drawNode(canvas, node, box) {
       d: cap(height - FOOT, 0, FOOT - round),
       opacity: node.shade && 0.2 + 0.8 * node.shade,
     }),
-    label(node.remark, width - 2 * PAD - 8 * beyond.length, "12px", { class: "remark", x: PAD, y: height - 6 }),
+    label(node.remark, width - 2 * PAD - 10 * beyond.length, "600 12px", { class: "remark", x: PAD, y: height - 6 }),
     beyond && h("text", { class: "remark figure", x: width - PAD, y: height - 6 }, beyond),
     h("rect", { class: "frame", width, height, rx: round }),
     building &&

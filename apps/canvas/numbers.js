@@ -16,13 +16,7 @@ function gridRow({ channel }, node, row, below) {
   const fields = row.cells.map((_, column) => `${place}/${column}`);
   const commit = () => {
     const cells = fields.map((field) => channel.typed.get(field) ?? null);
-    if (
-      cells.every((cell) => cell === null) ||
-      channel.waiting.some(
-        (each) => each.place === place && each.texts.every(([field, text]) => channel.typed.get(field) === text),
-      )
-    )
-      return;
+    if (cells.every((cell) => cell === null) || channel.hasSent(fields)) return;
     channel.send("fill_row", { node: node.name, row: row.number, cells }, { place, fields });
   };
   // With two states one cell settles the row. With more, the row is sent when it is left.

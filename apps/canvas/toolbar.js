@@ -108,7 +108,7 @@ export function drawKey({ data }) {
     return h(
       "div",
       { class: "key" },
-      "Double-click to add a node. Point at an arc to delete it. Drag to move, scroll to zoom.",
+      "Drag from the arrow on a cause to its effect. Point at an arc to delete it. Double-click to add a node.",
     );
   return h(
     "div",

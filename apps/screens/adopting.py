@@ -24,7 +24,7 @@ def offer(judged: Any) -> None:
         return
     desk = visit.desk()
     with st.container(border=True):
-        show(Heading(f"Into {desk.work.title or visit.shelf().name(visit.work_id())}"))
+        show(Heading(f"Use it in “{desk.work.title or visit.shelf().name(visit.work_id())}”"))
         forms: dict[type, Callable[[Any, Work], Change]] = {LossRatio: _loss, Utilities: _utilities, Threshold: _test}
         change = forms.get(type(judged), _row)(judged, desk.work)
         if st.button("Use this in my network", type="primary"):

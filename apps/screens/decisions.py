@@ -21,25 +21,27 @@ def page() -> None:
     desk.work.sketch.finished()
     inquiry = desk.work.inquiry
     show(f"Given {listing(inquiry.situation.premises) or 'no evidence'}. Evidence is entered on the Network page.")
-    _choose_hypothesis(desk)
+    budget = _choose_question(desk)
     if not inquiry.is_ready("ranking"):
         st.button("Work it out", type="primary", on_click=_work_out, args=(desk,))
         st.caption("This network is slow to work out.")
         return
+    ranking = st.container()
     if inquiry.sketch.network.utilities:
-        st.subheader("What to do", anchor=False)
-        with reporting():
+        advising, ranking = st.columns([1, 2], gap="large")
+        with advising, reporting():
+            st.subheader("What to do", anchor=False)
             if isinstance(inquiry.advice, bn.BeliefNetError):
                 raise inquiry.advice
             show(inquiry.advice)
-    st.subheader("What each observation is worth", anchor=False)
-    st.caption("Give a cost, even 0, to each thing that you could really observe. Those are the tests.")
-    with reporting():
+    with ranking, reporting():
+        st.subheader("What each observation is worth", anchor=False)
+        st.caption("Give a cost, even 0, to each thing that you could really observe. Those are the tests.")
         components.mount("costs", visit.work_id(), desk, panels.costs)
-    if not desk.work.costs and st.button("Offer every end node as a test, at a cost of 1"):
-        desk.change(actions.offer_end_nodes)
-        st.rerun()
-    _studies(desk)
+        if not desk.work.costs and st.button("Offer every end node as a test, at a cost of 1"):
+            desk.change(actions.offer_end_nodes)
+            st.rerun()
+    _studies(desk, budget)
 
 
 def _work_out(desk: Desk) -> None:
@@ -47,23 +49,25 @@ def _work_out(desk: Desk) -> None:
         desk.change(actions.work_out)
 
 
-def _choose_hypothesis(desk: Desk) -> None:
+def _choose_question(desk: Desk) -> str:
+    """Let the hypothesis be changed, and return the budget as typed."""
+    left, right, last = st.columns(3)
+    with last:
+        budget: str = kept(st.text_input, "Budget for tests", f"budget/{visit.work_id()}", "", placeholder="no limit")
     if not (hypothesis := desk.work.inquiry.hypothesis):
-        return
+        return budget
     network, (node, state) = desk.work.sketch.network, hypothesis
     names, states = [each.name for each in network.nodes if isinstance(each, bn.Chance)], network[node].states
-    left, right, _ = st.columns([2, 2, 3])
     chosen = left.selectbox("Hypothesis", names, names.index(node), key=f"hypothesis/{hypothesis}")
     its_state = right.selectbox("Its state", states, states.index(state), key=f"state/{hypothesis}")
     if (chosen, its_state) != hypothesis:
         desk.change(actions.choose_hypothesis, chosen, its_state if chosen == node else None)
         st.rerun()
+    return budget
 
 
-def _studies(desk: Desk) -> None:
+def _studies(desk: Desk, budget: str) -> None:
     st.subheader("Which tests, and how sure is that?", anchor=False)
-    key = f"budget/{visit.work_id()}"
-    budget = kept(st.text_input, "Budget", key, "", placeholder="no limit", width=200)
     studies = Studies(desk.work, budget)
     asked = desk.work.inquiry, budget
     parts: dict[str, tuple[str, str, Callable[[], Any]]] = {

@@ -23,30 +23,36 @@ FORMATS = {
 
 
 def buttons() -> None:
+    """The open dialog is remembered, or an action that reached the canvas late would close it."""
+    dialogs = {"Open": _open, "Download": _download, "Copy as Python": _copy}
     with st.container(key="files", horizontal=True, width="content"):
-        pressed = [st.button(label) for label in ("New", "Open", "Download", "Copy as Python")]
-    for is_pressed, act in zip(pressed, (_start_blank, _open, _download, _copy), strict=True):
-        if is_pressed:
-            act()
+        st.button("New", on_click=st.session_state.update, args=({"dialog": "New"},))
+        for label in dialogs:
+            st.button(label, on_click=st.session_state.update, args=({"dialog": label},))
+    if st.session_state.get("dialog") == "New":
+        _close()
+        st.session_state["to the canvas"] = True
+        _switch(visit.shelf().add(None, "Untitled", "blank"))
+    if dialog := dialogs.get(st.session_state.get("dialog", "")):
+        dialog()
+
+
+def _close() -> None:
+    st.session_state.pop("dialog", None)
 
 
 def stem() -> str:
     return file_name(visit.desk().work.title or visit.shelf().name(visit.work_id()))
 
 
-def _start_blank() -> None:
-    visit.open_work(visit.shelf().add(None, "Untitled", "blank"))
-    st.session_state["to the canvas"] = True
-    st.rerun()
-
-
 def _switch(work_id: str, notes: list[str] | None = None) -> None:
+    _close()
     visit.open_work(work_id)
     st.session_state["notes"] = notes or []
     st.rerun()
 
 
-@st.dialog("Open a network", width="medium")
+@st.dialog("Open a network", width="medium", on_dismiss=_close)
 def _open() -> None:
     shelf = visit.shelf()
     upload = st.file_uploader("A file from beliefnet, GeNIe, Netica or Hugin, or in BIF, XMLBIF or UAI")
@@ -78,7 +84,7 @@ def _open() -> None:
             st.button("Delete it for good", on_click=shelf.delete, args=(chosen,))
 
 
-@st.dialog("Download this network")
+@st.dialog("Download this network", on_dismiss=_close)
 def _download() -> None:
     suffix = st.radio("Format", list(FORMATS), format_func=FORMATS.__getitem__)
     with reporting():
@@ -87,7 +93,7 @@ def _download() -> None:
         st.download_button("Save the file", content, name, type="primary", on_click="ignore")
 
 
-@st.dialog("This analysis in Python", width="large")
+@st.dialog("This analysis in Python", width="large", on_dismiss=_close)
 def _copy() -> None:
     with reporting():
         st.code(as_python(visit.desk().work, f"{stem()}.toml"), height=560)

@@ -25,5 +25,6 @@ def show_page() -> None:
         for note in st.session_state.pop("notes", ()):
             alert(note, "note")
     with reporting():
-        files.buttons()
+        with st.container(key="top", width="content"):
+            files.buttons()
         page.run()

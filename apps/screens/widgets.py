@@ -112,6 +112,11 @@ def pick_state(label: str, key: str, network: bn.Network, kind: type = bn.Chance
 
 def kept_upload(label: str, key: str, read: Callable[[Path], T], depends_on: object = None) -> tuple[str, T] | None:
     """Return the name and content of the last file that could be read. A bad one leaves that in its place."""
+    with st.container():  # so that what follows keeps its place, and tabs their choice
+        return _last_upload(label, key, read, depends_on)
+
+
+def _last_upload(label: str, key: str, read: Callable[[Path], T], depends_on: object) -> tuple[str, T] | None:
     upload, session = st.file_uploader(label, key=f"{key}/upload"), st.session_state
     if upload and upload.file_id != session.get(f"{key}/taken"):
         with reporting(), st.spinner("Reading"):

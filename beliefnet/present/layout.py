@@ -1,6 +1,8 @@
 """How large each node is on the canvas, and where it goes. Positions are centres, in pixels, with y downwards."""
 
 import functools
+import itertools
+import math
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
@@ -8,15 +10,15 @@ import numpy as np
 from beliefnet.model.network import Network
 from beliefnet.model.nodes import Node
 from beliefnet.present.drawing import MOST_STATES_DRAWN
-from beliefnet.present.graphviz import centres, effort_for
+from beliefnet.present.graphviz import MOST_NODES_POLISHED, centres, effort_for
 
 Point = tuple[float, float]
 Box = tuple[int, int]
-HEADING, ROW, FOOT = 28, 22, 20
-FIGURES, BUTTON = 126, 46  # the room that a row's figure and bar take, and a heading's button and margins
+HEADING, LABEL, ROW, FOOT = 28, 15, 22, 20
+FIGURES, BUTTON = 134, 46  # the room that a row's figure and bar take, and a heading's button and margins
 LETTER, LONGEST_SHOWN = 7.6, 28
 GAP = 24
-CANVAS = np.array([4, 3])  # the shape that a layout should fill
+CANVAS = np.array([900, 700])  # on a laptop
 
 
 def box_of(node: Node) -> Box:
@@ -27,7 +29,7 @@ def box_of(node: Node) -> Box:
 
     rows = min(len(node.states), MOST_STATES_DRAWN + 1) or 1
     widest = max(1.15 * width([node.name]) + BUTTON, width(node.states or ["expected"]) + FIGURES, 156)
-    return round(widest), HEADING + ROW * rows + FOOT
+    return round(max(widest, 0.8 * width([node.label]) + 16)), HEADING + LABEL * bool(node.label) + ROW * rows + FOOT
 
 
 def placed(network: Network) -> Mapping[str, Point]:
@@ -49,7 +51,7 @@ def _placed(network: Network) -> Mapping[str, Point]:
 
 
 def arranged(network: Network, variables: Sequence[int]) -> dict[str, Point]:
-    """Lay these nodes out in layers, downwards or rightwards, as fills the canvas better."""
+    """Lay these nodes out in layers, with causes first, in the way that fills the canvas best."""
     places = {variable: place for place, variable in enumerate(variables)}
     arcs = tuple((places[p], places[v]) for v in variables for p in network.parents[v] if p in places)
     points = _layered(tuple(box_of(network.nodes[variable]) for variable in variables), arcs)
@@ -62,17 +64,38 @@ def _layered(boxes: tuple[Box, ...], arcs: tuple[tuple[int, int], ...]) -> list[
     statements += [f"{parent} -> {child}" for parent, child in arcs]
     settings = "".join(f"{key}={value};" for key, value in effort_for(len(boxes)).items())
 
-    def laid_out(direction: str) -> tuple[float, list[Point]]:
+    def laid_out(direction: str) -> list[Point]:
         graph = f"rankdir={direction}; nodesep={GAP / 72:.2f}; ranksep=0.7; splines=none; {settings}"
         found = centres(f'digraph {{ {graph} node [shape=box fixedsize=true label=""]; {";".join(statements)} }}')
-        points = [found[str(place)] for place in range(len(boxes))]
-        return ((np.ptp(points, axis=0) + np.max(boxes, axis=0)) / CANVAS).max(), points
+        return [found[str(place)] for place in range(len(boxes))]
 
-    downwards = laid_out("TB")
-    if downwards[0] < 250:  # it fits at full size
-        return downwards[1]
-    rightwards = laid_out("LR")
-    return (rightwards if rightwards[0] < 0.9 * downwards[0] else downwards)[1]
+    def scale(points: list[Point]) -> float:
+        return float((CANVAS / (np.ptp(points, axis=0) + np.max(boxes, axis=0))).min())
+
+    if scale(downwards := laid_out("TB")) >= 1:
+        return downwards
+    # Each is less easy to read than the last, so it has to fill the canvas better by some margin.
+    options = [(downwards, 1.0), (_wrapped(downwards, boxes), 1.4)]
+    if len(boxes) <= MOST_NODES_POLISHED:
+        options.append((laid_out("LR"), 1.1))
+    return max(options, key=lambda option: min(1, scale(option[0])) / option[1])[0]
+
+
+def _wrapped(points: list[Point], boxes: Sequence[Box]) -> list[Point]:
+    """Deal each layer that is too wide into several rows, keeping its order from left to right."""
+    cells = np.array(boxes) + 2 * GAP
+    widest = 1.15 * np.sqrt(cells.prod(axis=1).sum() * CANVAS[0] / CANVAS[1])
+    wrapped, top = list(points), 0.0
+    reading = sorted(range(len(points)), key=lambda place: points[place][::-1])
+    for _, members in itertools.groupby(reading, key=lambda place: points[place][1]):
+        layer = list(members)
+        count = math.ceil(cells[layer, 0].sum() / widest)
+        for row in (layer[first::count] for first in range(min(count, len(layer)))):
+            widths, height = cells[row, 0], cells[row, 1].max()
+            for place, x in zip(row, widths.cumsum() - widths / 2 - widths.sum() / 2, strict=True):
+                wrapped[place] = round(x), round(top + height / 2)
+            top += height
+    return wrapped
 
 
 def free_place(network: Network, places: Mapping[str, Point], node: Node) -> Point:
@@ -81,10 +104,12 @@ def free_place(network: Network, places: Mapping[str, Point], node: Node) -> Poi
     return float(np.mean([x for x, _ in places.values()] or 0)), bottom + 2 * GAP + box_of(node)[1] / 2
 
 
-def neighbourhood(network: Network, centre: int, most: int = 20) -> list[int]:
+def neighbourhood(network: Network, centre: int, most: int = 14) -> list[int]:
     """Return a node's parents and children, and then as many of the next nearest as keep the view legible."""
     found = dict.fromkeys([centre, *network.parents[centre], *network.children[centre]])
-    for near in list(found):
+    pending = list(found)
+    for near in pending:
         further = [other for other in (*network.parents[near], *network.children[near]) if other not in found]
-        found.update(dict.fromkeys(further[: max(0, most - len(found))]))
+        pending += further[: max(0, most - len(found))]
+        found.update(dict.fromkeys(pending))
     return sorted(found)

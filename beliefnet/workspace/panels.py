@@ -89,7 +89,7 @@ def _explanation(work: Work) -> Data:
             "pathText": step.path_text * (len(step.path) > 1),
         }
     ends = {"prior": standing(stops[0]), "posterior": standing(stops[-1]), "even": standing(0)["place"]}
-    return data | ends | {"hundredths": [round(100 * probability_from_log_odds(stops[end])) for end in (0, -1)]}
+    return data | ends | {"hundredths": round(100 * probability_from_log_odds(stops[-1]))}
 
 
 def _next(work: Work) -> Data:

@@ -50,6 +50,8 @@ def merit(candidate: Candidate) -> float:
 
 
 def say_merit(candidate: Candidate) -> str:
+    if candidate.value is None and merit(candidate) < 0.001:
+        return "under 0.001 bits"
     return (
         f"{say_number(candidate.bits, 2)} bits"
         if candidate.value is None

@@ -1,0 +1,98 @@
+import sqlite3
+import threading
+import warnings
+
+import pytest
+
+import beliefnet as bn
+from beliefnet.workspace import actions, transfers
+from beliefnet.workspace.shelf import Shelf
+from beliefnet.workspace.store import Store
+
+
+def click(number, node="Rain"):
+    return {"number": number, "name": "toggle", "arguments": {"node": node, "state": "yes"}}
+
+
+def test_work_is_found_again_by_its_owner_alone(tmp_path):
+    shelf = Shelf(Store(tmp_path), "mine")
+    work_id = shelf.add(bn.load("sprinkler"), "lawn")
+    shelf.desk(work_id).receive("page", [click(1)])
+    shelf.desk(work_id).change(actions.add_node, "Dew", "chance")
+    work = Shelf(Store(tmp_path), "mine").desk(work_id).work
+    assert (work.inquiry.evidence, list(work.sketch.marks)) == ({"Rain": "yes"}, ["Dew"])
+    stranger = Shelf(Store(tmp_path), "theirs")
+    assert not stranger.cards()
+    with pytest.raises(bn.FileError):
+        stranger.desk(work_id)
+
+
+def test_an_action_sent_again_is_applied_once_even_after_a_restart(tmp_path):
+    shelf = Shelf(Store(tmp_path), "mine")
+    work_id = shelf.add(bn.load("sprinkler"), "lawn")
+    shelf.desk(work_id).receive("page", [click(1)])
+    desk = Shelf(Store(tmp_path), "mine").desk(work_id)
+    desk.receive("page", [click(1), click(2, "Hail"), click(3, "WetGrass")])
+    assert list(desk.work.inquiry.evidence) == ["Rain", "WetGrass"]
+    assert list(desk.refusals["page"]) == [2]
+
+
+def test_two_servers_do_not_overwrite_each_other(tmp_path):
+    first, second = (Shelf(Store(tmp_path), "mine") for _ in range(2))
+    work_id = first.add(bn.load("sprinkler"), "lawn")
+    second.desk(work_id).change(actions.toggle, "Rain", "yes")
+    first.desk(work_id).change(actions.toggle, "WetGrass", "yes")
+    assert list(second.desk(work_id).work.inquiry.evidence) == ["Rain", "WetGrass"]
+
+
+def test_opening_an_example_again_never_replaces_an_edited_copy(tmp_path):
+    shelf, network = Shelf(Store(tmp_path), "mine"), bn.load("sprinkler")
+    first = shelf.add(network, "lawn", "sprinkler")
+    assert shelf.add(network, "lawn", "sprinkler") == first
+    shelf.desk(first).change(actions.delete_node, "Rain")
+    assert shelf.add(network, "lawn", "sprinkler") != first
+    assert sorted(card["nodes"] for card in shelf.cards().values()) == [2, 3]
+
+
+def test_a_change_that_cannot_be_saved_is_refused(tmp_path):
+    shelf = Shelf(Store(tmp_path), "mine")
+    desk = shelf.desk(shelf.add(bn.load("sprinkler"), "lawn"))
+    with sqlite3.connect(tmp_path / "work.sqlite") as other:
+        other.execute("CREATE TRIGGER full BEFORE INSERT ON records BEGIN SELECT RAISE(FAIL, 'disk full'); END")
+    with pytest.raises(bn.FileError, match="disk full"):
+        desk.change(actions.toggle, "Rain", "yes")
+    assert not desk.work.inquiry.evidence
+
+
+def test_a_store_from_a_later_release_is_left_alone(tmp_path):
+    sqlite3.connect(tmp_path / "work.sqlite").execute("PRAGMA user_version = 2")
+    with pytest.raises(bn.FileError, match="newer"):
+        Store(tmp_path)
+
+
+def test_a_network_past_the_limit_is_refused(tmp_path):
+    network = bn.Network(bn.Chance(f"n{number}", table=0.5) for number in range(2001))
+    with pytest.raises(bn.TooLargeError, match="2,000 nodes"):
+        Shelf(Store(tmp_path), "mine").add(network, "wide")
+
+
+def test_an_upload_is_named_as_the_visitor_named_it():
+    with pytest.raises(bn.FileError, match=r"^\.\./my cases\.csv: no row"):
+        transfers.read_upload("../my cases.csv", b"a,b\n1,2\n", lambda path: bn.read_cases(path, ["Rain"]))
+
+
+def test_a_warning_reaches_only_the_visitor_who_caused_it():
+    theirs = []
+
+    def other_visitor():
+        with transfers.noting() as notes:
+            warnings.warn("theirs", bn.ConversionWarning, stacklevel=1)
+        theirs.extend(notes)
+
+    with warnings.catch_warnings():
+        transfers.route_warnings()
+        with transfers.noting() as mine:
+            (thread := threading.Thread(target=other_visitor)).start()
+            thread.join()
+            warnings.warn("mine", bn.ConversionWarning, stacklevel=1)
+    assert (mine, theirs) == (["mine"], ["theirs"])
