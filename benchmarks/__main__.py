@@ -3,6 +3,7 @@
 import argparse
 
 from benchmarks import (
+    app,
     beliefs,
     decisions,
     drop_in,
@@ -30,6 +31,7 @@ SUITES = {
         files,
         thresholds,
         memory,
+        app,
     )
 }
 

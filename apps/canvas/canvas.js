@@ -93,7 +93,13 @@ export class Canvas {
             drawKey(this),
             h("div", { class: "busy", role: "status" }, "Working…"),
             h("div", {}, menu),
-            refusal && h("div", { class: "banner" }, refusal, iconButton("×", "Dismiss", () => channel.dismiss())),
+            refusal &&
+              h(
+                "div",
+                { class: "banner" },
+                refusal,
+                iconButton("×", "Dismiss", () => channel.dismiss()),
+              ),
           ),
           side && h("aside", { key: data.building }, side),
         ),

@@ -98,7 +98,8 @@ export class Channel {
   }
 
   hasSent(fields) {
-    const asNow = (texts) => texts.length && texts.every(([field, text]) => fields.includes(field) && this.typed.get(field) === text);
+    const asNow = (texts) =>
+      texts.length && texts.every(([field, text]) => fields.includes(field) && this.typed.get(field) === text);
     return [...this.waiting, ...this.refusals.values()].some((each) => asNow(each.texts));
   }
 }

@@ -112,7 +112,9 @@ function waterfall(canvas, { steps, prior, even }) {
           h(
             "tr",
             {},
-            ["Finding", h("span", { style: `left:${percent(even)}` }, "1:1"), "Ratio", "Odds", "Belief", ""].map((text) => h("th", {}, text)),
+            ["Finding", h("span", { style: `left:${percent(even)}` }, "1:1"), "Ratio", "Odds", "Belief", ""].map(
+              (text) => h("th", {}, text),
+            ),
           ),
         ),
       h(

@@ -53,7 +53,11 @@ function row(canvas, node, entry, index) {
   };
   return h(
     "g",
-    { class: `row ${entry.mark ?? ""}`, transform: `translate(0 ${headingOf(node) + ROW * (index + 0.5)})`, ...control },
+    {
+      class: `row ${entry.mark ?? ""}`,
+      transform: `translate(0 ${headingOf(node) + ROW * (index + 0.5)})`,
+      ...control,
+    },
     h("rect", { class: "target", x: 1.5, y: -ROW / 2, width: width - 3, height: ROW }),
     label(name, figureRight - widthOf(entry.figure, "600 14px") - 5 - left, "14px", { x: left, y: 5 }),
     " ",

@@ -11,12 +11,12 @@ const sheets = await Promise.all(
 );
 const views = new WeakMap();
 
-export default function show(component) {
-  const { parentElement: shadow, data } = component;
+export default function show({ parentElement: shadow, data: bytes, setStateValue }) {
+  const data = JSON.parse(new TextDecoder().decode(bytes));
   if (views.get(shadow)?.data.desk !== data.desk || !views.get(shadow).root.isConnected) {
     views.get(shadow)?.root.remove();
     shadow.adoptedStyleSheets = sheets;
     views.set(shadow, new VIEWS[data.view](shadow.appendChild(document.createElement("div"))));
   }
-  views.get(shadow).update(component);
+  views.get(shadow).update({ data, setStateValue });
 }

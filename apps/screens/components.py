@@ -1,5 +1,6 @@
 """Mounting the canvas and the table of costs, which live in ../canvas and send numbered actions."""
 
+import json
 from collections.abc import Callable
 from typing import Any
 
@@ -23,4 +24,5 @@ def receive(view: str, desk_id: str, desk: Desk) -> None:
 def mount(view: str, desk_id: str, desk: Desk, describe: Callable[[Desk], dict[str, Any]], **more: Any) -> None:
     receive(view, desk_id, desk)
     data = {**describe(desk), "view": view, "desk": desk_id, **more}
-    _mount(key=f"{view}/{desk_id}", data=data, on_actions_change=lambda: None)
+    # As bytes, or Streamlit would import pandas to look for tables in it.
+    _mount(key=f"{view}/{desk_id}", data=json.dumps(data, allow_nan=False).encode(), on_actions_change=lambda: None)
