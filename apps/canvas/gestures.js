@@ -4,6 +4,7 @@ import { focusOn } from "./dom.js";
 import { focusName } from "./graph.js";
 
 const LEAST_DRAG = 5;
+const MOST_ARCS_EASY_TO_FOLLOW = 25; // among more, pointing at a node picks out its own
 const NUDGE = 20;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
@@ -62,9 +63,9 @@ export function listen(canvas, svg) {
     event.preventDefault();
     canvas.openMenu(nodeOf(event.target));
   };
-  svg.onpointerover = (event) => {
+  svg.onpointerover = svg.onpointerleave = (event) => {
     svg.parentElement.title = event.target.closest("g[aria-label]")?.getAttribute("aria-label") ?? "";
-    const node = nodeOf(event.target);
+    const node = canvas.data.arcs.length > MOST_ARCS_EASY_TO_FOLLOW ? nodeOf(event.target) : undefined;
     for (const arc of svg.querySelectorAll(".arc")) {
       arc.toggleAttribute("data-near", arc.dataset.from === node || arc.dataset.to === node);
     }

@@ -4,11 +4,17 @@ from pathlib import Path
 
 import streamlit as st
 
-from screens import cases, decisions, files, judgement, network, scenarios, visit
+from screens import cases, decisions, files, judgement, network, scenarios, visit, workshop
 from screens.widgets import alert, reporting
 
 STYLE = f"<style>{Path(__file__).with_name('page.css').read_text(encoding='utf-8')}</style>"
-OTHER_PAGES = {"Scenarios": scenarios, "Decisions": decisions, "Cases": cases, "Judgement": judgement}
+OTHER_PAGES = {
+    "Scenarios": scenarios,
+    "Decisions": decisions,
+    "Cases": cases,
+    "Judgement": judgement,
+    "Workshop": workshop,
+}
 
 
 def show_page() -> None:

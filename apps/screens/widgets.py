@@ -56,8 +56,8 @@ def on_request(label: str, depends_on: object, compute: Callable[[], T]) -> T | 
         st.session_state.pop(key, None)
         with st.spinner("Working", show_time=True), noting() as notes:
             st.session_state[key] = depends_on, compute(), notes
-    answer: T | None
-    asked, answer, notes = st.session_state.get(key, (None, None, ()))
+    last: tuple[object, T | None, list[str]] = st.session_state.get(key, (None, None, []))
+    asked, answer, notes = last
     if answer is None or asked != depends_on:
         return None
     _show_notes(notes)

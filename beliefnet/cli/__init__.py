@@ -6,7 +6,7 @@ import warnings
 
 import typer
 
-from beliefnet.cli import deciding, doubting, judging, networks, options, reasoning, serving, tables
+from beliefnet.cli import deciding, doubting, judging, networks, options, reasoning, serving, tables, workshop
 from beliefnet.model.errors import BeliefNetError
 from beliefnet.present.document import printable
 
@@ -23,6 +23,7 @@ app = typer.Typer(
 )
 for module in (reasoning, deciding, doubting, tables, judging, networks, serving):
     app.add_typer(module.verbs)
+app.add_typer(workshop.verbs, name="workshop")
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -59,6 +60,10 @@ Candidates = Annotated[
     list[str] | None, repeated("-c", "--candidate", metavar="NODE", help="Consider only these nodes.")
 ]
 Costs = Annotated[list[str] | None, repeated("--cost", metavar="NODE=COST", help="The cost of observing a node.")]
+Exercises = Annotated[
+    Path | None,
+    typer.Option("--exercises", metavar="FOLDER", envvar="BELIEFNET_EXERCISES", help="Add your own exercises."),
+]
 Budget = Annotated[float | None, typer.Option(help="The most that may be spent on tests.")]
 Risk = Annotated[
     str | None,

@@ -28,14 +28,19 @@ def app(
     host: Annotated[
         str, typer.Option(metavar="ADDRESS", help="Serve a room from this address; 0.0.0.0 is all of them.")
     ] = LOOPBACK,
+    exercises: o.Exercises = None,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")] = False,
 ) -> None:
     """Explore and build networks in a browser. Without --host, only this computer can connect."""
+    from beliefnet import workshop
     from beliefnet.workspace.desk import check_size
     from beliefnet.workspace.store import Store, default_folder
 
     if source:
         check_size(load(source))  # so that a fault shows here, before any server starts
+    if exercises:
+        workshop.exercises(folder=exercises)
+        os.environ["BELIEFNET_EXERCISES"] = os.fspath(exercises)
     _check_free(host, port)
     store, folder = Store(default_folder()), shipped("apps")
     settings = tomllib.loads((folder / ".streamlit" / "config.toml").read_text(encoding="utf-8"))

@@ -34,15 +34,21 @@ class Interviewer(ABC):
     def _object(self, reason: str) -> None:
         """Say why the last answer could not be read."""
 
+    @abstractmethod
+    def _accept(self, typed: str) -> None: ...
+
     def ask(
         self, question: str, read: Callable[[str], T], default: str | None = None, choices: Sequence[str] = ()
     ) -> T:
         """Ask until the answer can be read."""
         while True:
             try:
-                return read(self._hear(Prompt(question, choices, default)))
+                answer = read(typed := self._hear(Prompt(question, choices, default)))
             except BeliefNetError as error:
                 self._object(str(error))
+            else:
+                self._accept(typed)
+                return answer
 
     def choose(self, question: str, *choices: str, default: str | None = None) -> str:
         def read(typed: str) -> str:
@@ -90,9 +96,10 @@ class Replay(Interviewer, Generic[T]):
         if not self.answers:
             raise _UnansweredError
         answer, self.objection = self.answers.pop(0).strip() or prompt.default or "", ""
-        self.transcript.append(Answered(prompt.text, answer))
         return answer
 
     def _object(self, reason: str) -> None:
         self.objection = reason
-        self.transcript.pop()
+
+    def _accept(self, typed: str) -> None:
+        self.transcript.append(Answered(self.prompt.text if self.prompt else "", typed))

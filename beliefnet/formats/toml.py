@@ -24,6 +24,11 @@ EVIDENCE_KINDS: dict[str, type] = {"ruled_out": RuledOut, "likelihood": Likeliho
 
 
 def read(content: bytes) -> Network:
+    return network_from(parse(content))
+
+
+def parse(content: bytes, more_keys: Sequence[str] = ()) -> dict[str, Any]:
+    """Return a file's entries under their proper keys. A file that holds more than a network has `more_keys`."""
     text = decode(content)
     try:
         parsed = tomllib.loads(text)
@@ -32,10 +37,14 @@ def read(content: bytes) -> Network:
     version = parsed.get("format", FORMAT)
     if isinstance(version, int) and version > FORMAT:  # before its keys, which may be unknown here
         raise FileError(f"it is in format {version}, which needs a newer beliefnet.")
-    keys = Names(["format", "title", "note", *KINDS, "scenario"], "a key of a network file")
+    keys = Names(["format", "title", "note", *KINDS, "scenario", *more_keys], "a key of this file")
     document = _respell(parsed, keys)
     if str(document.get("format", FORMAT)) != str(FORMAT):
         raise FileError(f"format must be {FORMAT}, not {document['format']!r}.")
+    return document
+
+
+def network_from(document: Mapping[str, Any]) -> Network:
     nodes = [
         _read_node(kind, name, entries)
         for kind in document

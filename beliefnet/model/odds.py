@@ -18,6 +18,8 @@ SPOKEN_TERMS = 100, 10  # the largest: 10:3 is clearer than 3.33:1, but 43:15 is
 
 def read_number(typed: object) -> float:
     """Read a finite number, which as text may have a decimal comma."""
+    if isinstance(typed, str) and re.fullmatch(r"\s*[-−]?[1-9]\d{0,2}(,\d{3}){2,}\s*", typed):
+        typed = typed.replace(",", "")  # two commas can only mark thousands
     if isinstance(typed, str) and re.search(r"[1-9]\d*,\d{3}(?!\d)", typed):
         raise NetworkError(f"the comma in '{typed}' could mark thousands or decimals: write it without one.")
     try:
@@ -32,7 +34,7 @@ def read_number(typed: object) -> float:
 def read_weight(typed: object) -> float:
     """Read a number of at least zero, which may be a percentage or a fraction."""
     text = str(typed).strip()
-    parts = re.split(r"/| in ", text)
+    parts = re.split(r"/| in | out of ", text)
     if text.endswith("%"):
         weight = read_number(text[:-1]) / 100
     elif len(parts) == 2:

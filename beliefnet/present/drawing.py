@@ -3,13 +3,14 @@
 import contextlib
 import textwrap
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from beliefnet.analysis.beliefs import beliefs
 from beliefnet.analysis.decisions import decide
 from beliefnet.model.convert import NetworkLike
 from beliefnet.model.errors import QuestionError, TooLargeError
 from beliefnet.model.findings import Evidence
+from beliefnet.model.network import Network
 from beliefnet.model.nodes import Chance, Decision, Node
 from beliefnet.model.odds import say_percent
 from beliefnet.present.document import say_number
@@ -46,13 +47,9 @@ def draw(
     >>> "33.1%" in bn.draw(bn.load("sprinkler"), {"WetGrass": "yes"}).svg
     True
     """
-    import pydot
-
     found = beliefs(network, evidence, do=do, engine=engine)
     situation = found.situation
     nodes = situation.network.nodes
-    if len(nodes) > MOST_NODES_DRAWN:
-        raise TooLargeError(f"A drawing holds at most {MOST_NODES_DRAWN:,} nodes, and this network has {len(nodes):,}.")
     worths: dict[str | None, Mapping[str, float]] = {}
     with contextlib.suppress(QuestionError, TooLargeError):  # what cannot be decided can still be drawn
         advice = decide(network, evidence, do=do, engine=engine)
@@ -61,7 +58,26 @@ def draw(
     marks |= {nodes[v].name: "chosen" for v in situation.network.decisions if v not in situation.undecided}
     marks |= {finding.node: "set" for finding in situation.done}
 
-    graph = pydot.Dot("network", graph_type="digraph", bgcolor="white", pad=0.15, nodesep=0.35, ranksep=0.45)
+    return _drawn(situation.network, found, worths, marks)
+
+
+def draw_structure(network: Network) -> Drawing:
+    """Draw the nodes and arcs from left to right, with no numbers."""
+    return _drawn(network, {}, {}, {}, rankdir="LR")
+
+
+def _drawn(
+    network: Network,
+    found: Mapping[str, Mapping[str, float]],
+    worths: Mapping[str | None, Mapping[str, float]],
+    marks: Mapping[str, str],
+    **layout: Any,
+) -> Drawing:
+    import pydot
+
+    if len(nodes := network.nodes) > MOST_NODES_DRAWN:
+        raise TooLargeError(f"A drawing holds at most {MOST_NODES_DRAWN:,} nodes, and this network has {len(nodes):,}.")
+    graph = pydot.Dot("network", graph_type="digraph", bgcolor="white", pad=0.15, nodesep=0.35, ranksep=0.45, **layout)
     graph.get_attributes().update(effort_for(len(nodes)))
     graph.set_node_defaults(shape="plain", fontname=FONT, fontsize=11, fontcolor="#1c2430")
     graph.set_edge_defaults(color="#5b6b80", arrowsize=0.8)
@@ -69,7 +85,7 @@ def draw(
     for variable, node in enumerate(nodes):
         rows = _belief_rows(found[node.name]) if node.name in found else _plain_rows(node, worths.get(node.name, {}))
         graph.add_node(pydot.Node(f"n{variable}", label=_label(node, marks.get(node.name), rows)))
-        for parent in situation.network.parents[variable]:
+        for parent in network.parents[variable]:
             graph.add_edge(
                 pydot.Edge(f"n{parent}", f"n{variable}", style="dashed" if isinstance(node, Decision) else "solid")
             )

@@ -1,7 +1,6 @@
 """One self-contained HTML page about a network and its evidence, for a reader who has no software."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from typing import Any
 
 from beliefnet.analysis.candidates import Costs
@@ -10,7 +9,6 @@ from beliefnet.analysis.ledger import explain
 from beliefnet.analysis.robustness.sensitivity import sensitivity
 from beliefnet.analysis.testing.plans import plan_tests
 from beliefnet.analysis.value import value_of_information
-from beliefnet.formats.files import FilePath, replacing
 from beliefnet.model.convert import NetworkLike, as_network
 from beliefnet.model.display import as_html
 from beliefnet.model.errors import QuestionError, TooLargeError
@@ -19,26 +17,7 @@ from beliefnet.model.network import Network, reachable
 from beliefnet.model.nodes import Chance
 from beliefnet.present.drawing import draw
 from beliefnet.present.html import escape
-
-POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"  # nothing runs, nothing is fetched
-STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; color: #1c2430; max-width: 62em; margin: 2em auto; padding: 0 1.5em }
-h2 { margin: 1.8em 0 0; padding-top: .6em; border-top: 1px solid #c9d1dc; break-after: avoid }
-.guide { color: #55637a; margin: .2em 0 .8em }
-* { print-color-adjust: exact }
-"""
-
-
-@dataclass(frozen=True)
-class Report:
-    html: str
-
-    def save(self, path: FilePath) -> None:
-        with replacing(path) as stream:
-            stream.write(self.html.encode())
-
-    def __repr__(self) -> str:
-        return "<Report: use .html or .save(path)>"
+from beliefnet.present.pages import Page
 
 
 def report(
@@ -50,7 +29,7 @@ def report(
     costs: Costs | None = None,
     budget: float | None = None,
     engine: str = "compiled",
-) -> Report:
+) -> Page:
     """Gather the drawing, ledger, decision, ranking, plan and tornado. A part that has no answer says why.
 
     `hypothesis` is a node and a state; by default, the first unobserved node that bears on a utility.
@@ -105,15 +84,10 @@ def report(
         _part("How much the numbers matter", guide, lambda: sensitivity(net, target, state, evidence, engine=engine))
     )
 
-    title = escape(net.title or "Network report")
     known = f"Known: {'; '.join(map(str, findings))}." if findings else "Nothing has been observed yet."
-    head = (
-        '<meta charset="utf-8"><meta name="viewport" content="width=device-width">'
-        f"""<meta http-equiv="Content-Security-Policy" content="{POLICY}">"""
-        f"<title>{title}</title><style>{STYLE}</style>"
+    return Page.of(
+        net.title or "Network report", f"<p>{escape(net.note)}</p><p><b>{escape(known)}</b></p>{''.join(parts)}"
     )
-    body = f"<h1>{title}</h1><p>{escape(net.note)}</p><p><b>{escape(known)}</b></p>{''.join(parts)}"
-    return Report(f'<!doctype html>\n<html lang="en"><head>{head}</head><body>{body}</body></html>\n')
 
 
 def _part(title: str, guide: str, answer: Callable[[], Any]) -> str:

@@ -11,7 +11,8 @@ from beliefnet.model.errors import QuestionError
 from beliefnet.model.names import listing
 from beliefnet.model.network import Network
 from beliefnet.model.odds import read_number
-from beliefnet.present.reports import Report, report
+from beliefnet.present.pages import Page
+from beliefnet.present.reports import report
 from beliefnet.workspace.work import Work
 
 
@@ -58,7 +59,7 @@ class Studies:
         node, state = (None, None) if self.inquiry.deciding else self._hypothesis
         return sensitivity(self.inquiry.network(), node, state, self.inquiry.evidence)
 
-    def report(self) -> Report:
+    def report(self) -> Page:
         inquiry, network = self.inquiry, self.inquiry.network()
         if done := listing(network.findings(inquiry.do)):
             network = Network(network.nodes, title=network.title, note=f"{network.note} Set by intervention: {done}.")

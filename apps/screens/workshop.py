@@ -1,0 +1,174 @@
+"""The page on which people guess first, and then see the working on a live canvas."""
+
+import functools
+import os
+
+import streamlit as st
+
+from beliefnet import workshop
+from beliefnet.formats.files import to_bytes
+from beliefnet.present.document import Heading, view
+from beliefnet.workshop.answers import Answers
+from beliefnet.workshop.exercise_files import Exercise
+from beliefnet.workshop.own_belief import BELIEF, own_belief
+from beliefnet.workshop.questions import Question
+from beliefnet.workspace import panels
+from beliefnet.workspace.desk import Desk
+from beliefnet.workspace.work import Work
+from screens import components, visit
+from screens.conversation import converse
+from screens.widgets import alert, kept, on_request, reporting, show
+
+FOLDER = os.environ.get("BELIEFNET_EXERCISES")
+
+
+@functools.lru_cache(maxsize=32)
+def _exercises(seed: int | None) -> list[Exercise]:
+    return workshop.exercises(seed=seed, folder=FOLDER)
+
+
+def _answers() -> Answers:
+    stored = visit.shelf().recall("workshop/answers")
+    return Answers.from_dict(stored) if stored else Answers()
+
+
+def page() -> None:
+    parts = {"Exercises": _exercise, "My calibration": _calibration, "A belief of my own": _belief, "The room": _room}
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        st.header("Workshop", anchor=False, width="content")
+        options = {"options": list(parts), "required": True, "label_visibility": "collapsed"}
+        part = kept(st.segmented_control, "Part", "workshop/part", "Exercises", **options)
+    parts[part]()
+
+
+def _go(key: str, value: object) -> None:
+    st.session_state[key] = value
+    visit.shelf().remember(key, value)
+
+
+def _exercise() -> None:
+    asking, showing = st.columns(2, gap="large")
+    with asking:
+        choosing, seeding = st.columns([4, 1])
+        with seeding:
+            seed = kept(
+                st.number_input,
+                "Seed",
+                "workshop/seed",
+                None,
+                value=None,
+                step=1,
+                placeholder="none",
+                help="It varies the numbers.",
+            )
+        exercises, answers = _exercises(seed), _answers()
+        titles = {each.name: f"{number}. {each.title}" for number, each in enumerate(exercises, start=1)}
+        with choosing:
+            name = kept(
+                st.selectbox,
+                "Exercise",
+                "workshop/exercise",
+                exercises[0].name,
+                options=list(titles),
+                format_func=titles.get,
+            )
+        place = list(titles).index(name)
+        exercise, key = exercises[place], f"workshop/{name}/{exercises[place].version}"
+        guesses = answers.guesses(exercise)
+        number = min(visit.shelf().recall(key, 0), len(guesses), len(exercise.questions) - 1)
+        question = exercise.questions[number]
+        show([*exercise.paragraphs], Heading(f"Question {number + 1} of {len(exercise.questions)}. {question.text}"))
+        if number == len(guesses):
+            _guess(answers, exercise, f"{key}/{number}")
+        else:
+            _marked(exercise, question, guesses[number])
+        with st.container(horizontal=True):
+            if number < len(guesses) and question is not exercise.questions[-1]:
+                st.button("Next question", type="primary", on_click=_go, args=(key, number + 1))
+            elif number < len(guesses) and exercise is not exercises[-1]:
+                st.button(
+                    "Next exercise", type="primary", on_click=_go, args=("workshop/exercise", exercises[place + 1].name)
+                )
+            elif number < len(guesses):
+                st.button("See my calibration", type="primary", on_click=_go, args=("workshop/part", "My calibration"))
+            if number:
+                st.button("Back", on_click=_go, args=(key, number - 1))
+        if number < len(guesses):
+            st.subheader("The working", anchor=False)
+            show(question.working())
+    with showing:
+        work = Work.on(exercise.network, question.given).asking(do=question.do, chosen=question.hypothesis)
+        _canvas(f"{key}/{number}", work, concealed=number == len(guesses))
+
+
+def _guess(answers: Answers, exercise: Exercise, key: str) -> None:
+    guesses = answers.guesses(exercise)
+    question = exercise.questions[len(guesses)]
+    with st.form(key, border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        if question.choices:
+            typed = st.selectbox("Your guess", question.choices, index=None, key=f"{key}/guess")
+        else:
+            typed = st.text_input("Your guess", placeholder=question.hint, key=f"{key}/guess")
+        sent = st.form_submit_button("Guess", type="primary")
+    if sent and typed:
+        with reporting():
+            workshop.mark(question, typed)
+            answers.record(exercise, [*guesses, typed])
+            visit.shelf().remember("workshop/answers", answers.to_dict())
+            st.rerun()
+
+
+def _marked(exercise: Exercise, question: Question, guess: str) -> None:
+    with st.container(border=True):
+        show(view(workshop.mark(question, guess)))
+    if exercise.lesson and question is exercise.questions[-1]:
+        alert(exercise.lesson, "done")
+
+
+@st.fragment
+def _canvas(key: str, work: Work, *, concealed: bool = False) -> None:
+    if st.session_state.get("workshop/desk", [None])[0] != key:
+        st.session_state["workshop/desk"] = key, Desk(work)
+    describe = functools.partial(panels.canvas, concealed=concealed)
+    components.mount("canvas", key.replace("_", "-"), st.session_state["workshop/desk"][1], describe, fixed=True)
+
+
+def _calibration() -> None:
+    answers, exercises = _answers(), _exercises(visit.shelf().recall("workshop/seed"))
+    if marks := answers.marks(exercises):
+        show(workshop.calibration(marks))
+    else:
+        show("Guess at some exercises first.")
+    if answers.attempts:
+        name = f"answers_{answers.participant[:6]}.json"
+        with st.container(horizontal=True):
+            st.download_button("Download my answers", answers.to_bytes(), name, type="primary", on_click="ignore")
+            with st.popover("Start again"):
+                cleared = Answers(answers.participant).to_dict()
+                st.button("Forget all my guesses", on_click=visit.shelf().remember, args=("workshop/answers", cleared))
+        st.caption("The file holds your guesses and no name. Your instructor can combine it with the others.")
+
+
+def _belief() -> None:
+    asking, showing = st.columns(2, gap="large")
+    with asking:
+        replay = converse("workshop/belief", own_belief)
+    if not (found := replay.result):
+        return
+    with showing:
+        show(found)
+        with st.container(horizontal=True):
+            content = to_bytes(found.network, "my_belief.toml")
+            st.download_button("Download the network", content, "my_belief.toml", type="primary", on_click="ignore")
+            if st.button("Open it on the canvas"):
+                visit.open_work(visit.shelf().add(found.network, "my_belief"))
+                visit.desk().change(Work.asking, evidence=dict(found.evidence), chosen=(BELIEF, "true"))
+                st.session_state["to the canvas"] = True
+                st.rerun()
+
+
+def _room() -> None:
+    uploads = st.file_uploader("The files of answers that participants downloaded", accept_multiple_files=True)
+    files = {f"{each.name} (file {number})": each.getvalue() for number, each in enumerate(uploads, start=1)}
+    if files and (room := on_request("Combine them", files, lambda: workshop.combine(files, folder=FOLDER))):
+        show(room)

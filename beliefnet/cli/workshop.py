@@ -1,0 +1,141 @@
+"""The verbs of the workshop."""
+
+import itertools
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from beliefnet.cli import options as o
+from beliefnet.cli.terminal import Terminal
+from beliefnet.formats.files import naming_file, replacing, save
+from beliefnet.model.errors import FileError
+from beliefnet.present.document import Table, view
+from beliefnet.present.html import render_html
+from beliefnet.present.pages import Page
+from beliefnet.workshop import calibration, exercises, room, worksheet
+from beliefnet.workshop.answers import Answers
+from beliefnet.workshop.own_belief import own_belief
+from beliefnet.workshop.sitting import sit
+
+verbs = typer.Typer(no_args_is_help=True, help="Exercises in which you guess first, and then see the working.")
+Chosen = Annotated[
+    list[str] | None, typer.Argument(metavar="[EXERCISE]...", help="Names, numbers or files. [default: all]")
+]
+Seed = Annotated[int | None, typer.Option(help="Vary the numbers. The same seed gives the same ones.")]
+Progress = Annotated[Path, typer.Option("--progress", metavar="FILE", help="Where your answers are kept.")]
+PROGRESS = Path("my_answers.json")
+
+
+def _content(path: Path) -> bytes:
+    with naming_file(path):
+        return path.read_bytes()
+
+
+def _answers(path: Path) -> Answers:
+    return Answers.from_bytes(_content(path), str(path)) if path.exists() else Answers()
+
+
+def _keep(answers: Answers, path: Path) -> None:
+    with replacing(path) as stream:
+        stream.write(answers.to_bytes())
+
+
+@verbs.command("list", epilog=o.examples("workshop list"))
+def list_exercises(folder: o.Exercises = None, as_json: o.Json = False) -> None:
+    """List the exercises, in their order."""
+    found = exercises(folder=folder)
+    if as_json:
+        o.show_json([{"name": each.name, "title": each.title, "questions": len(each.questions)} for each in found])
+        return
+    rows = [
+        [str(number), each.name, each.title, str(len(each.questions))] for number, each in enumerate(found, start=1)
+    ]
+    ending = "`beliefnet workshop run` asks them, and `beliefnet workshop belief` tests a belief of your own."
+    o.show_document([Table(["", "Exercise", "Title", "Questions"], "><<>", rows), ending])
+
+
+@verbs.command(epilog=o.examples("workshop run", "workshop run base_rates explaining_away --seed 7"))
+def run(
+    chosen: Chosen = None,
+    seed: Seed = None,
+    folder: o.Exercises = None,
+    progress: Progress = PROGRESS,
+    again: Annotated[bool, typer.Option("--again", help="Replace your earlier guesses at these exercises.")] = False,
+    as_json: o.Json = False,
+) -> None:
+    """Do the exercises. Each guess is saved, so you can stop with Ctrl+C and go on later."""
+    found, answers = exercises(chosen or (), seed=seed, folder=folder), _answers(progress)
+    for exercise in found:
+
+        def keep(guesses: list[str]) -> None:
+            answers.record(exercise, guesses)  # noqa: B023 (called only within this turn of the loop)
+            _keep(answers, progress)
+
+        earlier = [] if again else answers.guesses(exercise)
+        if len(earlier) < len(exercise.questions):
+            sit(Terminal(earlier, keep), exercise)
+        else:
+            Terminal().tell([f"You have done {exercise.name}. Add --again to do it afresh."])
+    o.show(calibration(answers.marks(found)), as_json)
+    Terminal().tell([f"Your answers are in {progress}, which you can give to your instructor."])
+
+
+@verbs.command(epilog=o.examples("workshop belief", "workshop belief -o interview.toml"))
+def belief(
+    output: Annotated[Path | None, typer.Option("-o", "--output", help="[default: a new my_belief.toml]")] = None,
+    progress: Annotated[Path, typer.Option(metavar="FILE", help="Holds an unfinished dialogue.")] = Path(
+        "my_belief.json"
+    ),
+    as_json: o.Json = False,
+) -> None:
+    """Test a belief of your own, and keep it as a network."""
+    answers = _answers(progress)
+
+    def keep(typed: list[str]) -> None:
+        answers.own_belief = typed
+        _keep(answers, progress)
+
+    if answers.own_belief:
+        Terminal().tell([f"Going on from {progress}. Delete that file to start afresh."])
+    found = own_belief(Terminal(answers.own_belief, keep))
+    names = (Path(f"my_belief{f'_{number}' * (number > 1)}.toml") for number in itertools.count(1))
+    save(found.network, output := output or next(name for name in names if not name.exists()))
+    keep([])
+    if not answers.attempts:
+        progress.unlink()
+    o.show(found, as_json)
+    Terminal().tell([f"The network is in {output}. Explore it with: beliefnet app {output}"])
+
+
+@verbs.command(epilog=o.examples("workshop sheet -o sheet.html", "workshop sheet --seed 1 --answers -o key.html"))
+def sheet(
+    chosen: Chosen = None,
+    output: Annotated[Path | None, typer.Option("-o", "--output", help="[default: standard output]")] = None,
+    seed: Seed = None,
+    answers: Annotated[bool, typer.Option("--answers", help="Write the worked key instead.")] = False,
+    folder: o.Exercises = None,
+) -> None:
+    """Write a worksheet to print, as one HTML file."""
+    page = worksheet(exercises(chosen or (), seed=seed, folder=folder), answers=answers)
+    if output:
+        page.save(output)
+    typer.echo(f"Wrote {output}" if output else page.html)
+
+
+@verbs.command(epilog=o.examples("workshop combine handed_in -o room.html"))
+def combine(
+    paths: Annotated[list[Path], typer.Argument(metavar="ANSWERS...", help="Files of answers, or folders of them.")],
+    output: Annotated[Path | None, typer.Option("-o", "--output", help="Write an HTML page instead.")] = None,
+    folder: o.Exercises = None,
+    as_json: o.Json = False,
+) -> None:
+    """Show the room's guesses and their pool beside the right answers."""
+    if not (files := [file for path in paths for file in (sorted(path.rglob("*.json")) if path.is_dir() else [path])]):
+        raise FileError(f"{paths[0]}: it holds no .json files.")
+    found = room.combine({str(file): _content(file) for file in files}, folder=folder)
+    if output:
+        Page.of("The room", render_html(view(found))).save(output)
+        o.show_document([f"Wrote {output}"])
+    else:
+        o.show(found, as_json)

@@ -1,0 +1,204 @@
+"""Reading an exercise: a network file with a story, questions, and numbers that a seed can vary."""
+
+import contextlib
+import hashlib
+import math
+import operator
+import random
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from beliefnet.formats import toml
+from beliefnet.formats.files import FilePath, load, naming_file
+from beliefnet.model.errors import BeliefNetError, FileError
+from beliefnet.model.names import Names, first_repeat, listing
+from beliefnet.model.network import Network
+from beliefnet.model.odds import read_number, read_probability
+from beliefnet.workshop.questions import KINDS, Choice, Question, Value
+
+OWN_KEYS = ("story", "lesson", "checks", "numbers", "network", "question")
+QUESTION_KEYS = Names(["name", "text", "given", "do", *KINDS], "a key of a question")
+COMPARISONS: Mapping[str, Callable[[float, float], bool]] = {"<": operator.lt, ">": operator.gt, "=": operator.eq}
+WANTED: Mapping[type, str] = {str: "text in quotes", list: "a list", dict: 'entries such as { Rain = "yes" }'}
+MOST_DRAWS = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Exercise:
+    name: str
+    seed: int | None
+    title: str
+    story: str
+    lesson: str
+    network: Network
+    questions: tuple[Question, ...]
+
+    @cached_property
+    def version(self) -> str:
+        """Changes with what is asked, but not with the wording, so that guesses are never set against other answers."""
+        nodes = Network(node.with_checked(label="", note="", position=None) for node in self.network.nodes)
+        asked = [(q.keyword, q.hypothesis, getattr(q, "nodes", ()), dict(q.given), dict(q.do)) for q in self.questions]
+        return hashlib.sha256(f"{toml.write(nodes)}{asked}".encode()).hexdigest()[:12]
+
+    @property
+    def paragraphs(self) -> list[str]:
+        return [" ".join(paragraph.split()) for paragraph in re.split(r"\n\s*\n", self.story.strip())]
+
+
+def exercise_paths(folder: FilePath | None = None) -> dict[str, Path]:
+    """Return the built-in files and then the folder's, in the order of their names, less any leading number."""
+    paths = sorted(Path(__file__).with_name("exercises").glob("*.toml"))
+    if folder is not None:
+        if not (own := sorted(Path(folder).expanduser().glob("*.toml"))):
+            raise FileError(f"{folder}: it is not a folder with .toml files in it.")
+        paths += own
+    return {_name_of(path): path for path in paths}
+
+
+def _name_of(path: Path) -> str:
+    return re.sub(r"^\d+[_ -](?=.)", "", path.stem)
+
+
+def exercises(names: Iterable[str] = (), *, seed: int | None = None, folder: FilePath | None = None) -> list[Exercise]:
+    """Return exercises by name, number or path, or else all. Raises FileError, naming the file and the question.
+
+    >>> round(exercises(["odds_form"])[0].questions[0].answer, 4)
+    0.7692
+    """
+    known = exercise_paths(folder)
+    numbered = {str(number): path for number, path in enumerate(known.values(), start=1)}
+    chosen = [
+        Path(name)
+        if name.lower().endswith(".toml")
+        else numbered.get(name) or known[Names(list(known), "an exercise").match(name)]
+        for name in map(str, [names] if isinstance(names, str) else names)
+    ]
+    return [read_exercise(path, seed) for path in chosen or known.values()]
+
+
+def read_exercise(path: Path, seed: int | None) -> Exercise:
+    """With no seed, each number takes its first value. With one, they are drawn until the checks hold."""
+    with naming_file(path):
+        document = toml.parse(path.expanduser().read_bytes(), OWN_KEYS)
+        choices = {
+            name: list(map(str, values if isinstance(values, list) else [values]))
+            for name, values in _typed(document.pop("numbers", {}), dict, "numbers").items()
+        }
+        if empty := [name for name, values in choices.items() if not values]:
+            raise FileError(f"the number {empty[0]} has no values.")
+        exercise, failed = _built(path, seed, document, {name: values[0] for name, values in choices.items()})
+        if failed:
+            answers = listing(f"{each.name} = {each.say(each.answer)}" for each in exercise.questions)
+            raise FileError(f"the check '{failed}' does not hold with the first numbers: {answers}.")
+        draw = random.Random(f"{exercise.name} {seed}").random  # the one method that no Python release changes
+        for _ in range(0 if seed is None else MOST_DRAWS):
+            numbers = {name: values[int(draw() * len(values))] for name, values in choices.items()}
+            with _about(f"with {listing(map(' = '.join, numbers.items()))}"):
+                exercise, failed = _built(path, seed, document, numbers)
+            if not failed:
+                break
+        if failed:
+            raise FileError(f"checks such as '{failed}' failed in {MOST_DRAWS} draws. Offer numbers that suit them.")
+        return exercise
+
+
+@contextlib.contextmanager
+def _about(subject: str) -> Iterator[None]:
+    try:
+        yield
+    except BeliefNetError as error:
+        raise FileError(f"{subject}: {error}") from None
+
+
+def _typed(value: Any, kind: type, key: str) -> Any:
+    if not isinstance(value, kind):
+        wanted = WANTED[kind]
+        raise FileError(f"`{key}` is missing." if value is None else f"`{key}` must be {wanted}, not {value!r}.")
+    return value
+
+
+def _filled(value: Any, numbers: Mapping[str, str]) -> Any:
+    if isinstance(value, dict):
+        return {key: _filled(entry, numbers) for key, entry in value.items()}
+    if isinstance(value, list):
+        return [_filled(entry, numbers) for entry in value]
+    if not isinstance(value, str):
+        return value
+    return re.sub(
+        r"\{(\w+)\}", lambda found: numbers[Names(list(numbers), "one of the numbers").match(found[1])], value
+    )
+
+
+def _built(path: Path, seed: int | None, template: dict[str, Any], numbers: Mapping[str, str]) -> tuple[Exercise, str]:
+    """Return the exercise with these numbers, and the first check that fails, if any does."""
+    document = _filled({key: value for key, value in template.items() if key != "question"}, numbers)
+    if "network" in document:
+        if document.keys() & {"chance", "decision", "utility"}:
+            raise FileError("give either `network` or nodes, not both.")
+        source = _typed(document["network"], str, "network")
+        network = load(path.parent / source if Path(source).suffix else source)
+    else:
+        network = toml.network_from(document)
+    if not (entries := template.get("question")) or not isinstance(entries, list):
+        raise FileError("it has no questions. Head each with [[question]].")
+    questions = []
+    for number, entry in enumerate(entries, start=1):
+        with _about(f"question {number}"):
+            questions.append(_question(network, f"q{number}", _filled(_typed(entry, dict, "question"), numbers)))
+    if repeated := first_repeat([*numbers, *(each.name for each in questions)]):
+        raise FileError(f"'{repeated}' names two of the questions and numbers.")
+    title, story = (_typed(document.get(key), str, key) for key in ("title", "story"))
+    lesson = " ".join(_typed(document.get("lesson", ""), str, "lesson").split())
+    values = {**numbers, **{each.name: each.answer for each in questions}}
+    failed = (check for check in _typed(document.get("checks", []), list, "checks") if not _holds(str(check), values))
+    return Exercise(_name_of(path), seed, title, story, lesson, network, tuple(questions)), next(failed, "")
+
+
+def _question(network: Network, name: str, entry: dict[str, Any]) -> Question:
+    entry = QUESTION_KEYS.respell(entry)
+    if len(asked := [key for key in entry if key in KINDS]) != 1:
+        raise FileError(f"it needs exactly one of {listing(KINDS, 'or')}.")
+    kind, subject = KINDS[asked[0]], entry[asked[0]]
+    given, do = (
+        {f.node: f.typed for f in network.findings({n: toml.read_evidence(each) for n, each in findings.items()})}
+        for findings in (_typed(entry.get(key, {}), dict, key) for key in ("given", "do"))
+    )
+    own: tuple[Any, ...] = ()
+    if kind is Value:
+        own = (tuple(map(network.index.match, subject if isinstance(subject, list) else [subject])),)
+    elif kind is not Choice:
+        if len(_typed(subject, dict, asked[0])) != 1:
+            raise FileError(f"`{asked[0]}` names one node and its state.")
+        (finding,) = network.findings({node: str(state) for node, state in subject.items()})
+        own = finding.node, finding.typed
+    text = " ".join(_typed(entry.get("text"), str, "text").split())
+    question: Question = kind(network, str(entry.get("name", name)), text, given, do, *own)
+    _ = question.answer  # so that a fault shows now, and not in front of a room
+    if isinstance(question, Choice) and question.decision != network.index.match(subject):
+        raise FileError(f"the next decision is {question.decision}, not {subject}.")
+    return question
+
+
+def _holds(check: str, values: Mapping[str, Any]) -> bool:
+    """A check compares two sums, such as `both > first + second + 5%`, or says which option a choice is."""
+    with _about(f"the check '{check}'"):
+        if len(parts := [part.strip() for part in re.split("([<>=])", check)]) != 3:
+            raise FileError("it needs exactly one of <, > or =.")
+        left, sign, right = parts
+        if sign == "=" and isinstance(values.get(left), str) and not re.search(r"\d", values[left]):
+            return bool(values[left] == right)
+        gap = _sum(left, values) - _sum(right, values)
+        return COMPARISONS[sign](0 if math.isclose(gap, 0, abs_tol=1e-12) else gap, 0)
+
+
+def _sum(side: str, values: Mapping[str, Any]) -> float:
+    def amount(term: str) -> float:
+        if term.isidentifier():
+            term = str(values[Names(list(values), "a question or a number").match(term)])
+        return read_probability(term) if re.search("[%:/]", term) else read_number(term)
+
+    return sum(math.prod(amount(factor.strip()) for factor in term.split("*")) for term in side.split("+"))
