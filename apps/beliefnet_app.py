@@ -4,16 +4,20 @@ from pathlib import Path
 
 import streamlit as st
 from starlette.middleware import Middleware
-from starlette.routing import Mount
+from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from beliefnet.workspace.transfers import route_warnings
+from screens.components import exchange
 from screens.guard import Guard
 from screens.navigation import show_page
 
 route_warnings()
 app = st.App(
     show_page,
-    routes=[Mount("/canvas", StaticFiles(directory=Path(__file__).with_name("canvas")))],
+    routes=[
+        Route("/canvas/exchange", exchange, methods=["POST"]),
+        Mount("/canvas", StaticFiles(directory=Path(__file__).with_name("canvas"))),
+    ],
     middleware=[Middleware(Guard)],
 )

@@ -1,7 +1,6 @@
 // The canvas as a whole: what the server last sent, what the person is in the middle of, and drawing both.
 
-import { Channel } from "./channel.js";
-import { focusOn, h, iconButton, render } from "./dom.js";
+import { focusOn, h, iconButton } from "./dom.js";
 import { drawEditor } from "./editor.js";
 import { drawExplanation } from "./explanation.js";
 import { listen } from "./gestures.js";
@@ -9,32 +8,31 @@ import { drawArc, drawNode, focusName } from "./graph.js";
 import { drawMenu } from "./menu.js";
 import { route } from "./routing.js";
 import { drawCaption, drawKey, drawToolbar } from "./toolbar.js";
+import { View } from "./view.js";
 import { Viewport } from "./viewport.js";
 
 const [MENU_WIDTH, MENU_HEIGHT, LEGIBLE_SCALE] = [290, 340, 0.9];
 
-export class Canvas {
-  channel = new Channel(() => this.draw());
+export class Canvas extends View {
   moved = new Map(); // places that the server does not have yet, or in a neighbourhood never will
   lit = []; // the path of the finding that is pointed at
   menu = null;
   routes = [];
 
   constructor(root) {
-    this.root = root;
+    super(root);
     root.onkeydown = (event) => this.pressKey(event);
   }
 
-  update(component) {
-    const [before, data] = [this.data, component.data];
-    const next = this.channel.hear(component);
-    this.data = data;
+  update(data) {
+    const before = this.data;
     if (before?.around !== data.around) this.moved.clear();
     const names = data.nodes.map((node) => node.name);
     if (!this.tabStop || !names.includes(JSON.parse(this.tabStop)[0]))
       this.tabStop = names.length && focusName(names[0], data.nodes[0].rows[0].state);
-    this.draw();
+    super.update(data);
     if (!this.viewport) this.start();
+    if (!names.length && !before) focusOn(this.root, "new node");
     const places = (scene) => JSON.stringify(scene?.nodes.map((node) => [node.at, node.box]));
     if (before?.around !== data.around || (this.viewport.fitted && places(before) !== places(data))) this.fit();
     else if (data.building && data.selected !== before.selected && this.boxOf(data.selected))
@@ -42,7 +40,6 @@ export class Canvas {
     if (before?.explanation?.steps.length < data.explanation?.steps.length) {
       for (const list of this.root.querySelectorAll(".sentences, .waterfall")) list.scrollTop = list.scrollHeight;
     }
-    for (const then of next) then();
   }
 
   start() {
@@ -52,14 +49,12 @@ export class Canvas {
     new ResizeObserver(() => (viewport.fitted ? this.fit() : viewport.show(viewport.x, viewport.y))).observe(svg);
   }
 
-  draw() {
-    if (this.drawing) return; // removing a focused field makes it send its text, which asks for another drawing
-    this.drawing = true;
-    const { channel, data } = this;
+  describe() {
+    const { data } = this;
     this.place();
     const side = data.concealed ? null : data.building ? drawEditor(this) : drawExplanation(this);
     const menu = drawMenu(this);
-    const refusal = channel.refusalElsewhere();
+    const refusal = this.refusalElsewhere();
     const graph = h(
       "g",
       {},
@@ -75,38 +70,31 @@ export class Canvas {
       ),
       this.link && h("path", { class: "link-in-hand", d: this.link }),
     );
-    try {
-      render(
-        this.root,
-        h(
-          "div",
-          {
-            class: `canvas ${data.fixed ? "fixed" : ""} ${data.building ? "building" : ""}`,
-            "aria-busy": String(channel.waiting.length > 0),
-          },
+    return h(
+      "div",
+      {
+        class: `canvas ${data.fixed ? "fixed" : ""} ${data.building ? "building" : ""}`,
+        "aria-busy": this.busy,
+      },
+      h(
+        "div",
+        { class: "stage" },
+        drawToolbar(this),
+        drawCaption(this),
+        h("div", { class: "graph" }, h("svg", { role: "application", "aria-label": "The network" }, graph)),
+        drawKey(this),
+        h("div", { class: "busy", role: "status" }, "Working…"),
+        h("div", {}, menu),
+        refusal &&
           h(
             "div",
-            { class: "stage" },
-            drawToolbar(this),
-            drawCaption(this),
-            h("div", { class: "graph" }, h("svg", { role: "application", "aria-label": "The network" }, graph)),
-            drawKey(this),
-            h("div", { class: "busy", role: "status" }, "Working…"),
-            h("div", {}, menu),
-            refusal &&
-              h(
-                "div",
-                { class: "banner" },
-                refusal,
-                iconButton("×", "Dismiss", () => channel.dismiss()),
-              ),
+            { class: "banner" },
+            refusal,
+            iconButton("×", "Dismiss", () => this.dismiss()),
           ),
-          side && h("aside", { key: data.building }, side),
-        ),
-      );
-    } finally {
-      this.drawing = false;
-    }
+      ),
+      side && h("aside", { key: data.building }, side),
+    );
   }
 
   // Routes are found again only when a node has moved, and during a drag only for that node's own arcs.
@@ -135,7 +123,7 @@ export class Canvas {
 
   arrange() {
     this.moved.clear();
-    this.channel.send("arrange", {}, { then: () => this.fit() });
+    this.send("arrange", {}, { then: () => this.fit() });
   }
 
   drag(node, x, y) {
@@ -150,7 +138,7 @@ export class Canvas {
     this.dragging = null;
     const then = () => this.moved.get(node) === at && this.moved.delete(node);
     if (this.data.around) this.draw();
-    else this.channel.send("move", { node, x: at[0], y: at[1] }, { then });
+    else this.send("move", { node, x: at[0], y: at[1] }, { then });
   }
 
   showLink(from, to) {
@@ -159,7 +147,7 @@ export class Canvas {
   }
 
   addArc(parent, child) {
-    this.channel.send("add_arc", { parent, child }, { then: () => this.channel.send("look", { selected: child }) });
+    this.send("add_arc", { parent, child }, { then: () => this.send("look", { selected: child }) });
   }
 
   addNodeAt({ x, y }) {
@@ -168,10 +156,10 @@ export class Canvas {
     while (taken.has(`node ${number}`)) number++;
     const name = `Node ${number}`;
     this.viewport.fitted = false;
-    this.channel.send(
+    this.send(
       "add_node",
       { name, kind: "chance", at: [x, y] },
-      { then: () => focusOn(this.root, `${name}/name`)?.select() },
+      { then: () => focusOn(this.root, `${this.data.editor.id}/name`)?.select() },
     );
   }
 
@@ -182,11 +170,7 @@ export class Canvas {
       this.light([name]);
     };
     const { around, building } = this.data;
-    this.channel.send(
-      "look",
-      { ...(around && { around: name }), ...(building && { selected: name }) },
-      { then: arrive },
-    );
+    this.send("look", { ...(around && { around: name }), ...(building && { selected: name }) }, { then: arrive });
   }
 
   light(path) {
@@ -216,11 +200,13 @@ export class Canvas {
   pressKey(event) {
     const key = event.key.toLowerCase();
     if (key === "escape") this.closeMenu(true);
-    const typing = this.channel.typed.has(event.target.dataset.focus);
+    const typing = this.typed.has(event.target.dataset.focus);
+    if (key === "/" && !event.target.matches("input, textarea, select") && focusOn(this.root, "search"))
+      event.preventDefault();
     if ((event.ctrlKey || event.metaKey) && !typing && (key === "z" || key === "y")) {
       event.preventDefault();
-      this.channel.send(key === "y" || event.shiftKey ? "redo" : "undo");
+      this.send(key === "y" || event.shiftKey ? "redo" : "undo");
     }
-    event.stopPropagation(); // or Streamlit would take R for "rerun" and C for "clear cache"
+    event.stopPropagation(); // or Streamlit would take a letter for one of its own shortcuts
   }
 }

@@ -1,25 +1,18 @@
 // The ranking of what could be observed, with a cost to type beside each.
 
-import { Channel } from "./channel.js";
-import { bar, h, render } from "./dom.js";
+import { bar, h } from "./dom.js";
+import { View } from "./view.js";
 
-export class Costs {
-  channel = new Channel(() => queueMicrotask(() => this.draw()));
-
-  constructor(root) {
-    this.root = root;
+export class Costs extends View {
+  hear(answer, settled) {
+    super.hear(answer, settled);
+    if (settled.length) this.rerunPage(); // its other answers hang on the costs
   }
 
-  update(component) {
-    this.channel.hear(component);
-    this.data = component.data;
-    this.draw();
-  }
-
-  draw() {
-    const { channel, data } = this;
+  describe() {
+    const { data } = this;
     const cost = ({ name, cost }) =>
-      channel.committing(name, cost, "set_costs", (typed) => ({ costs: { [name]: typed } }), {
+      this.committing(name, cost, "set_costs", (typed) => ({ costs: { [name]: typed } }), {
         "aria-label": `Cost of ${name}`,
         placeholder: "not a test",
       });
@@ -32,19 +25,18 @@ export class Costs {
         h("td", {}, bar(each.share)),
         h("td", {}, cost(each)),
         data.deciding && h("td", { class: "number" }, each.net),
-        h("td", {}, channel.refusalAt(each.name) ?? each.remark),
+        h("td", {}, this.refusalAt(each.name) ?? each.remark),
       );
     const headings = ["Observe", data.deciding ? "Value" : "Bits", "", "Cost", ...(data.deciding ? ["Net"] : []), ""];
     const head = headings.map((text) => h("th", { class: ["Value", "Bits", "Net"].includes(text) && "number" }, text));
-    render(
-      this.root,
+    return [
       h(
         "div",
-        { class: "costs", "aria-busy": String(channel.waiting.length > 0) },
+        { class: "costs", "aria-busy": this.busy },
         h("table", {}, h("thead", {}, h("tr", {}, head)), h("tbody", {}, data.rows.map(row))),
       ),
       data.notes.map((note) => h("p", { class: "hint" }, note)),
-      channel.refusalElsewhere(),
-    );
+      this.refusalElsewhere(),
+    ];
   }
 }

@@ -56,7 +56,8 @@ function patch(element, { properties, children }) {
   patchChildren(element, children); // first, since a select's value needs its options
   for (const name in { ...element.described, ...properties }) {
     const value = properties[name];
-    if (name.startsWith("on")) element[name] = value ?? null;
+    if (name.startsWith("on"))
+      element[name] = value ? (event) => void value(event) : null; // returning false would cancel it
     else if (LIVE.has(name) && element.localName !== "option") {
       if (element[name] !== value) element[name] = value ?? "";
     } else if (name === "key" || value === element.described[name]) continue;

@@ -10,11 +10,11 @@ const KINDS = [
 ];
 
 function adder(canvas) {
-  const { channel } = canvas;
   const onsubmit = (event) => {
     event.preventDefault();
-    const args = { name: channel.text("new node"), kind: channel.text("new kind", "chance") };
-    channel.send("add_node", args, { place: "new node", fields: ["new node", "new kind"] });
+    const kind = canvas.text("new kind", "chance");
+    canvas.typed.delete("new kind");
+    canvas.sendAndClear("new node", "add_node", (name) => ({ name, kind }));
   };
   return h(
     "form",
@@ -22,11 +22,11 @@ function adder(canvas) {
     h(
       "div",
       { class: "line" },
-      channel.input("new node", "", { placeholder: "A new node's name", "aria-label": "New node" }),
-      select("Kind of node", KINDS, channel.text("new kind", "chance"), (kind) => channel.typed.set("new kind", kind)),
+      canvas.input("new node", "", { placeholder: "A new node's name", "aria-label": "New node" }),
+      select("Kind of node", KINDS, canvas.text("new kind", "chance"), (kind) => canvas.typed.set("new kind", kind)),
       h("button", { class: "primary" }, "Add node"),
     ),
-    channel.refusalAt("new node"),
+    canvas.refusalAt("new node"),
   );
 }
 
@@ -34,8 +34,15 @@ function section(title, ...content) {
   return h("section", {}, h("h2", {}, title), content);
 }
 
+// On a closed list, an arrow or a letter would choose at once.
+function openList(event) {
+  if (event.ctrlKey || event.metaKey || !(event.key.length === 1 || /^(Arrow|Page|Home|End)/.test(event.key))) return;
+  event.preventDefault();
+  event.target.showPicker?.();
+}
+
 function parents(canvas, node) {
-  const { channel, data } = canvas;
+  const { data } = canvas;
   const word = { chance: "cause", decision: "thing it knows", utility: "thing it depends on" }[node.kind];
   const others = data.names.filter(
     ([name, , kind]) => kind !== "utility" && name !== node.name && !node.parents.includes(name),
@@ -46,33 +53,33 @@ function parents(canvas, node) {
       { class: "chip" },
       parent,
       iconButton("×", `Delete the arc from ${parent}`, () =>
-        channel.send("delete_arc", { parent, child: node.name }, { place: "parents" }),
+        canvas.send("delete_arc", { parent, child: node.name }, { place: "parents" }),
       ),
     );
   const options = [["", `Add a ${word}…`], ...others.map(([name]) => [name, name])];
-  const add = (parent) => channel.send("add_arc", { parent, child: node.name }, { place: "parents" });
+  const add = (parent) => canvas.send("add_arc", { parent, child: node.name }, { place: "parents" });
   return section(
     node.kind === "decision" ? "Known when deciding" : "Parents",
     h(
       "div",
       { class: "chips" },
-      node.parents.map(chip),
+      h("span", { class: "several" }, node.parents.map(chip)),
       others.length > 0
-        ? select("Add a parent", options, "", add, { "data-focus": "parent" })
+        ? select("Add a parent", options, "", add, { "data-focus": "parent", onkeydown: openList })
         : !node.parents.length && "None",
     ),
-    channel.refusalAt("parents"),
+    canvas.refusalAt("parents"),
   );
 }
 
-function states({ channel }, node) {
+function states(canvas, node) {
   const word = node.kind === "decision" ? "option" : "state";
   const field = (state, index) =>
     h(
       "span",
       { class: "chip" },
-      channel.committing(
-        `${node.name}/state/${index}`,
+      canvas.committing(
+        `${node.id}/state/${index}`,
         state,
         "rename_state",
         (name) => ({ node: node.name, state, name }),
@@ -84,19 +91,27 @@ function states({ channel }, node) {
       ),
       node.states.length > 2 &&
         iconButton("×", `Delete the ${word} ${state}`, () =>
-          channel.send("delete_state", { node: node.name, state }, { place: "states" }),
+          canvas.send("delete_state", { node: node.name, state }, { place: "states" }),
         ),
     );
-  const adding = { place: "states", placeholder: `Add ${word}…`, "aria-label": `New ${word}`, size: 10 };
+  const fresh = `${node.id}/new state`;
+  const add = () =>
+    canvas.text(fresh).trim() &&
+    canvas.sendAndClear(fresh, "add_state", (name) => ({ node: node.name, name }), "states");
+  const adding = { placeholder: `Add ${word}…`, "aria-label": `New ${word}`, size: 10 };
   return section(
     `${word[0].toUpperCase()}${word.slice(1)}s`,
     h(
       "div",
       { class: "chips" },
-      node.states.map(field),
-      channel.committing(`${node.name}/new state`, "", "add_state", (name) => ({ node: node.name, name }), adding),
+      h("span", { class: "several" }, node.states.map(field)),
+      canvas.input(fresh, "", {
+        ...adding,
+        onblur: () => canvas.refusals.has("states") || add(),
+        onkeydown: (event) => event.key === "Enter" && add(),
+      }),
     ),
-    channel.refusalAt("states"),
+    canvas.refusalAt("states"),
   );
 }
 
@@ -105,10 +120,9 @@ function labelled(text, field) {
 }
 
 function nodeEditor(canvas, node) {
-  const { channel } = canvas;
   const about = (key, tag) =>
-    channel.committing(
-      `${node.name}/${key}`,
+    canvas.committing(
+      `${node.id}/${key}`,
       node[key],
       "describe_node",
       (text) => ({ node: node.name, [key]: text }),
@@ -121,10 +135,10 @@ function nodeEditor(canvas, node) {
     h(
       "div",
       { class: "line" },
-      channel.committing(`${node.name}/name`, node.name, "rename_node", (name) => ({ node: node.name, name }), naming),
-      button("Delete node", () => channel.send("delete_node", { node: node.name })),
+      canvas.committing(`${node.id}/name`, node.name, "rename_node", (name) => ({ node: node.name, name }), naming),
+      button("Delete node", () => canvas.send("delete_node", { node: node.name })),
     ),
-    channel.refusalAt("name"),
+    canvas.refusalAt("name"),
     parents(canvas, node),
     node.kind !== "utility" && states(canvas, node),
     node.kind !== "decision" && drawNumbers(canvas, node),
@@ -133,24 +147,25 @@ function nodeEditor(canvas, node) {
       node.kind === "chance" &&
         labelled(
           "Cost to observe",
-          channel.committing(
-            `${node.name}/cost`,
+          canvas.committing(
+            `${node.id}/cost`,
             node.cost,
             "set_costs",
             (cost) => ({ costs: { [node.name]: cost } }),
             pricing,
           ),
         ),
-      channel.refusalAt("cost"),
+      canvas.refusalAt("cost"),
       labelled("Label", about("label")),
       labelled("Note", about("note", "textarea")),
     ),
   ];
 }
 
-function networkEditor({ channel, data }) {
+function networkEditor(canvas) {
+  const { data } = canvas;
   const about = (key, tag) =>
-    channel.committing(key, data[key], "describe_network", (text) => ({ [key]: text }), {}, tag);
+    canvas.committing(key, data[key], "describe_network", (text) => ({ [key]: text }), {}, tag);
   return [
     h(
       "ol",
@@ -165,12 +180,12 @@ function networkEditor({ channel, data }) {
 }
 
 export function drawEditor(canvas) {
-  const { channel, data } = canvas;
+  const { data } = canvas;
   const toFill = (name) =>
-    button(name, () => channel.send("look", { selected: name }, { then: () => focusOnNumbers(canvas) }), {
+    button(name, () => canvas.send("look", { selected: name }, { then: () => focusOnNumbers(canvas) }), {
       class: "link",
     });
-  const tryIt = () => channel.send("look", { building: false });
+  const tryIt = () => canvas.send("look", { building: false });
   return [
     adder(canvas),
     h("div", { class: "editor" }, data.editor ? nodeEditor(canvas, data.editor) : networkEditor(canvas)),

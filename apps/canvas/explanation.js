@@ -4,18 +4,19 @@ import { bar, button, h, iconButton, select } from "./dom.js";
 
 const percent = (share) => `${100 * share}%`;
 
-function workOut(channel) {
+function workOut(canvas) {
   return h(
     "p",
     {},
     "This network is slow to work out. ",
-    button("Work it out", () => channel.send("work_out")),
+    button("Work it out", () => canvas.send("work_out")),
   );
 }
 
-function chooser({ channel, data }, { hypothesis, states, chosen }) {
+function chooser(canvas, { hypothesis, states, chosen }) {
+  const { data } = canvas;
   const nodes = data.names.filter(([, , kind]) => kind === "chance").map(([name]) => [name, name]);
-  const choose = (node, state) => channel.send("choose_hypothesis", { node, state });
+  const choose = (node, state) => canvas.send("choose_hypothesis", { node, state });
   return h(
     "div",
     { class: "chooser" },
@@ -74,7 +75,7 @@ function lighting(canvas, step) {
 }
 
 function waterfall(canvas, { steps, prior, even }) {
-  const send = (name, args) => () => canvas.channel.send(name, args);
+  const send = (name, args) => () => canvas.send(name, args);
   const figures = (row) => prior && [h("td", {}, row.odds), h("td", {}, row.belief)];
   const finding = (step, index) =>
     h(
@@ -171,29 +172,29 @@ function next(canvas, { subject, rows, why, waiting }) {
     "section",
     { class: "next" },
     h("h2", {}, "What to observe next ", h("small", {}, subject)),
-    waiting && workOut(canvas.channel),
+    waiting && workOut(canvas),
     rows?.length > 0 && h("table", {}, h("tbody", {}, rows.map(row))),
     why && h("p", {}, why),
   );
 }
 
 export function drawExplanation(canvas) {
-  const { channel, data } = canvas;
+  const { data } = canvas;
   const found = data.explanation;
   const chip = ({ node, text }) =>
     h(
       "span",
       { class: "chip" },
       text,
-      iconButton("×", `Withdraw ${text}`, () => channel.send("withdraw", { node })),
+      iconButton("×", `Withdraw ${text}`, () => canvas.send("withdraw", { node })),
     );
-  const mend = () => channel.send("look", { building: true, selected: data.unfilled[0] });
+  const mend = () => canvas.send("look", { building: true, selected: data.unfilled[0] });
   return [
     found.hypothesis && chooser(canvas, found),
     found.prior && crowd(found),
     found.given.length > 0 && h("div", { class: "chips" }, "Given", found.given.map(chip)),
     waterfall(canvas, found),
-    found.waiting && workOut(channel),
+    found.waiting && workOut(canvas),
     found.why && h("p", { class: "notice" }, found.why, " ", data.unfilled.length > 0 && button("Fill them", mend)),
     found.prior && found.steps.length > 0
       ? sentences(canvas, found)

@@ -13,9 +13,9 @@ const nodeOf = (element) => element?.closest("[data-node]")?.dataset.node;
 function activate(canvas, target) {
   const [node, row] = [nodeOf(target), target.closest("[data-state]")];
   if (target.closest(".remove")) return;
-  if (canvas.data.building) canvas.channel.send("look", { selected: node ?? null });
+  if (canvas.data.building) canvas.send("look", { selected: node ?? null });
   else if (canvas.data.concealed) return;
-  else if (row) canvas.channel.send("toggle", { node, state: row.dataset.state });
+  else if (row) canvas.send("toggle", { node, state: row.dataset.state });
   else if (node !== undefined) canvas.openMenu(node);
 }
 
@@ -94,11 +94,10 @@ function pressKey(canvas, { key, shiftKey, target }) {
   if (key === "+" || key === "=") canvas.viewport.zoom(1.25);
   else if (key === "-") canvas.viewport.zoom(0.8);
   else if (key === "0") canvas.fit();
-  else if (key === "/") focusOn(canvas.root, "search");
   else if (node === undefined) return false;
   else if (key === "Enter" || key === " ") activate(canvas, target);
   else if (key === "Delete" || key === "Backspace") {
-    canvas.channel.send(canvas.data.building ? "delete_node" : "withdraw", { node });
+    canvas.send(canvas.data.building ? "delete_node" : "withdraw", { node });
   } else if (key in ARROWS && shiftKey) {
     const { x, y } = canvas.boxOf(node);
     canvas.drag(node, x + NUDGE * ARROWS[key][0], y + NUDGE * ARROWS[key][1]);

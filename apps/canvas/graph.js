@@ -41,7 +41,7 @@ function row(canvas, node, entry, index) {
   const name = entry.state ?? entry.text;
   const hasBar = node.kind === "chance";
   const barLeft = width - PAD - BAR;
-  const figureRight = hasBar ? barLeft - 6 : width - PAD - (node.kind === "decision" ? 34 : 0);
+  const figureRight = hasBar ? barLeft - 6 : width - PAD - (node.kind === "decision" ? 44 : 0);
   const left = PAD + (entry.mark ? 13 : 0);
   const before = entry.was && entry.was !== entry.exact ? `, from a prior of ${entry.was}` : "";
   const said = `${node.name} = ${name}: ${entry.exact ?? entry.figure}${before}`;
@@ -139,7 +139,7 @@ export function drawArc(canvas, [from, to, style], { line, head, middle }) {
       h("path", { class: "reach", d: line }),
       h(
         "g",
-        { class: "port remove", transform: at, onclick: () => canvas.channel.send("delete_arc", { parent, child }) },
+        { class: "port remove", transform: at, onclick: () => canvas.send("delete_arc", { parent, child }) },
         h("title", {}, `Delete the arc from ${parent} to ${child}`),
         h("circle", { r: 10 }),
         h("path", { d: "M-4 -4l8 8m0 -8l-8 8" }),

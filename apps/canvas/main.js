@@ -1,4 +1,4 @@
-// Streamlit calls this with each new answer from the server, on the same element.
+// Streamlit calls this each time that it draws the page, on the same element.
 
 import { Canvas } from "./canvas.js";
 import { Costs } from "./costs.js";
@@ -9,14 +9,27 @@ const sheets = await Promise.all(
     new CSSStyleSheet().replace(await (await fetch(new URL(`${name}.css`, import.meta.url))).text()),
   ),
 );
-const views = new WeakMap();
+let view = null; // a page has at most one
 
-export default function show({ parentElement: shadow, data: bytes, setStateValue }) {
-  const data = JSON.parse(new TextDecoder().decode(bytes));
-  if (views.get(shadow)?.data.desk !== data.desk || !views.get(shadow).root.isConnected) {
-    views.get(shadow)?.root.remove();
+export default function show({ parentElement: shadow, data, setStateValue }) {
+  const [kind, key, token] = JSON.parse(new TextDecoder().decode(data));
+  if (view?.key !== key || view.root.parentNode !== shadow) {
+    view?.root.remove();
     shadow.adoptedStyleSheets = sheets;
-    views.set(shadow, new VIEWS[data.view](shadow.appendChild(document.createElement("div"))));
+    view = Object.assign(new VIEWS[kind](shadow.appendChild(document.createElement("div"))), { key });
   }
-  views.get(shadow).update({ data, setStateValue });
+  view.rerunPage = () => view.root.isConnected && setStateValue("changed", performance.now());
+  view.channel.token = token;
+  view.channel.refresh();
 }
+
+addEventListener("focus", () => view?.root.isConnected && view.channel.refresh()); // another tab may have changed it
+addEventListener("beforeunload", () => {
+  view?.root.getRootNode().activeElement?.onblur?.();
+  view?.channel.flush();
+});
+document.addEventListener(
+  "keydown",
+  (event) => event.target === document.body && view?.root.isConnected && view.pressKey?.(event),
+  true,
+);

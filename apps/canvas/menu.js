@@ -11,11 +11,11 @@ const KINDS = new Map([
 ]);
 
 export function drawMenu(canvas) {
-  const { menu, channel, data } = canvas;
+  const { menu, data } = canvas;
   const node = data.nodes.find((each) => each.name === menu?.node);
   if (!node) return null;
   const states = node.states ?? node.rows.map((row) => row.state).filter((state) => state !== undefined);
-  const send = (name, args) => channel.send(name, args, { place: "menu", then: () => canvas.closeMenu(true) });
+  const send = (name, args) => canvas.send(name, args, { place: "menu", then: () => canvas.closeMenu(true) });
   const onsubmit = (event) => {
     event.preventDefault();
     send("enter", { node: node.name, kind: menu.kind, values: new FormData(event.target).getAll("value") });
@@ -29,7 +29,10 @@ export function drawMenu(canvas) {
   const entry = (state) =>
     type
       ? [h("input", { type, name: "value", value: state, required: type === "radio" }), h("span", {}, state)]
-      : [h("span", {}, state), h("input", { name: "value", autocomplete: "off", size: 8 })];
+      : [
+          h("span", {}, state),
+          h("input", { name: "value", autocomplete: "off", size: 8, required: menu.kind === "likelihood" }),
+        ];
   return h(
     "form",
     { key: node.name, class: "menu", role: "dialog", "aria-label": node.name, style: menu.place, onsubmit },
@@ -62,6 +65,6 @@ export function drawMenu(canvas) {
       button("Neighbours", () => send("look", { around: node.name })),
       !data.fixed && button("Edit", () => send("look", { building: true, selected: node.name })),
     ),
-    channel.refusalAt("menu"),
+    canvas.refusalAt("menu"),
   );
 }

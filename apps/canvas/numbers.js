@@ -11,17 +11,17 @@ const RULES = new Map([
   ["noisy-max", ["by a rule: noisy-MAX", "Each cause brings some level about, and the highest shows."]],
 ]);
 
-function gridRow({ channel }, node, row, below) {
-  const place = `${node.name}/${JSON.stringify(row.given)}`;
+function gridRow(canvas, node, row, below) {
+  const place = `${node.id}/row ${row.number}`;
   const fields = row.cells.map((_, column) => `${place}/${column}`);
   const commit = () => {
-    const cells = fields.map((field) => channel.typed.get(field) ?? null);
-    if (cells.every((cell) => cell === null) || channel.hasSent(fields)) return;
-    channel.send("fill_row", { node: node.name, row: row.number, cells }, { place, fields });
+    const cells = fields.map((field) => canvas.typed.get(field) ?? null);
+    if (!canvas.isUnsent(fields)) return;
+    canvas.send("fill_row", { node: node.name, row: row.number, cells }, { place, fields });
   };
   // With two states one cell settles the row. With more, the row is sent when it is left.
   const onblur = (event) => {
-    if (fields.length <= 2 || !event.target.closest("tr").contains(event.relatedTarget)) queueMicrotask(commit);
+    if (fields.length <= 2 || !event?.target.closest("tr").contains(event.relatedTarget)) commit();
   };
   const onkeydown = (event) => {
     const move = { Enter: 1, ArrowDown: 1, ArrowUp: -1 }[event.key];
@@ -33,12 +33,12 @@ function gridRow({ channel }, node, row, below) {
     const parts = event.clipboardData.getData("text").trim().split("\t");
     if (parts.length < 2 || parts.length !== fields.length) return;
     event.preventDefault();
-    fields.forEach((field, column) => channel.typed.set(field, parts[column]));
+    fields.forEach((field, column) => canvas.typed.set(field, parts[column]));
     commit();
   };
   const given = row.given.map((state, index) => `${node.parents[index]} = ${state}`).join(", ");
   const cell = (text, column) =>
-    channel.input(fields[column], text, {
+    canvas.input(fields[column], text, {
       "aria-label":
         (node.states.length ? `${node.name} = ${node.states[column]}` : node.name) + (given && ` if ${given}`),
       placeholder: "?",
@@ -47,7 +47,7 @@ function gridRow({ channel }, node, row, below) {
       onkeydown,
       onpaste,
     });
-  const refusal = channel.refusalAt(place);
+  const refusal = canvas.refusalAt(place);
   return h(
     "tbody",
     {},
@@ -70,7 +70,7 @@ function moveInColumn(input, by) {
 function grid(canvas, node) {
   const { rows, count, page, carried } = node.grid;
   const turn = (text, first) =>
-    button(text, () => canvas.channel.send("look", { first_row: first }), { disabled: first < 0 || first >= count });
+    button(text, () => canvas.send("look", { first_row: first }), { disabled: first < 0 || first >= count });
   const columns = node.states.length ? node.states : ["utility"];
   const how =
     node.states.length > 2
@@ -111,29 +111,29 @@ function grid(canvas, node) {
         "p",
         { class: "notice" },
         "Rows marked “check” are from before your edit. Change them, or ",
-        button("Keep these numbers", () => canvas.channel.send("keep_rows", { node: node.name })),
+        button("Keep these numbers", () => canvas.send("keep_rows", { node: node.name })),
       ),
   ];
 }
 
-function ruleForm({ channel }, node, keyword) {
+function ruleForm(canvas, node, keyword) {
   const entries = node.rules[keyword];
-  const fields = entries.map((entry) => `${node.name}/${keyword}/${entry.label}`);
+  const fields = entries.map((_, index) => `${node.id}/${keyword}/${index}`);
+  const texts = () => entries.map((entry, index) => canvas.text(fields[index], entry.text));
+  const commit = () => canvas.send("set_rule", { node: node.name, keyword, texts: texts() }, { place: "rule", fields });
+  const onblur = () => {
+    if (canvas.isUnsent(fields) && texts().every((text, index) => text.trim() || entries[index].optional)) commit();
+  };
   const onsubmit = (event) => {
     event.preventDefault();
-    const texts = entries.map((entry, index) => channel.text(fields[index], entry.text));
-    channel.send(
-      "set_rule",
-      { node: node.name, keyword, texts },
-      { place: "rule", fields: [...fields, `${node.name}/rule`] },
-    );
+    commit();
   };
   const line = (entry, index) =>
     h(
       "label",
       { class: "field" },
       h("span", {}, entry.label),
-      channel.input(fields[index], entry.text, { placeholder: entry.example }),
+      canvas.input(fields[index], entry.text, { placeholder: entry.example, onblur }),
     );
   return h(
     "form",
@@ -143,21 +143,20 @@ function ruleForm({ channel }, node, keyword) {
     node.toFill &&
       node.rule === keyword &&
       h("p", { class: "notice" }, "The parents have changed. Check these numbers."),
-    h("button", { class: "primary" }, "Use this rule"),
+    h("button", { class: "primary" }, node.rule === keyword && !node.toFill ? "Update the rule" : "Use this rule"),
   );
 }
 
 export function drawNumbers(canvas, node) {
-  const { channel } = canvas;
-  const field = `${node.name}/rule`;
+  const field = `${node.id}/rule`;
   const offered = ["table", ...[...RULES.keys()].filter((keyword) => node.rules?.[keyword])];
-  const keyword = offered.includes(channel.typed.get(field)) ? channel.typed.get(field) : node.rule;
+  const keyword = offered.includes(canvas.typed.get(field)) ? canvas.typed.get(field) : node.rule;
   const choose = (chosen) => {
-    channel.typed.set(field, chosen);
+    canvas.typed.set(field, chosen);
     canvas.draw();
   };
   const writeOut = () =>
-    channel.send("set_rule", { node: node.name, keyword, texts: [] }, { place: "rule", fields: [field] });
+    canvas.send("set_rule", { node: node.name, keyword, texts: [] }, { place: "rule", fields: [field] });
   return h(
     "section",
     {},
@@ -178,6 +177,6 @@ export function drawNumbers(canvas, node) {
       : node.grid
         ? grid(canvas, node)
         : button("Write the rule out as rows", writeOut),
-    channel.refusalAt("rule"),
+    canvas.refusalAt("rule"),
   );
 }

@@ -6,14 +6,14 @@ import { savePicture } from "./picture.js";
 const MOST_MATCHES = 8;
 
 function search(canvas) {
-  const { channel, data } = canvas;
-  const sought = channel.text("search").trim().toLowerCase();
+  const { data } = canvas;
+  const sought = canvas.text("search").trim().toLowerCase();
   const rank = ([name]) => (name.toLowerCase() === sought ? 0 : name.toLowerCase().startsWith(sought) ? 1 : 2);
   const matches = data.names
     .filter(([name, label]) => sought && `${name}\n${label}`.toLowerCase().includes(sought))
     .sort((a, b) => rank(a) - rank(b));
   const type = (text) => {
-    channel.typed.set("search", text);
+    canvas.typed.set("search", text);
     canvas.draw();
   };
   const go = (name) => {
@@ -28,7 +28,7 @@ function search(canvas) {
   return h(
     "form",
     { class: "search", role: "search", onsubmit },
-    channel.input("search", "", {
+    canvas.input("search", "", {
       type: "search",
       placeholder: "Find a node",
       "aria-label": "Find a node",
@@ -45,8 +45,8 @@ function search(canvas) {
 }
 
 export function drawToolbar(canvas) {
-  const { channel, data, viewport } = canvas;
-  const send = (name, args) => () => channel.send(name, args);
+  const { data, viewport } = canvas;
+  const send = (name, args) => () => canvas.send(name, args);
   const mode = (text, building) =>
     button(text, send("look", { building }), {
       "aria-pressed": String(data.building === building),
@@ -91,8 +91,9 @@ export function drawToolbar(canvas) {
   );
 }
 
-export function drawCaption({ channel, data }) {
-  const whole = button("Show all", () => channel.send("look", { around: null }), { class: "link" });
+export function drawCaption(canvas) {
+  const { data } = canvas;
+  const whole = button("Show all", () => canvas.send("look", { around: null }), { class: "link" });
   return h(
     "div",
     { class: "caption" },

@@ -93,5 +93,5 @@ def _fit(cases: Any) -> None:
     if fitted := on_request("Learn", (sketch, id(cases), strength, afresh), fit):
         show(changed_rows(sketch.network, fitted))
         if st.button("Use this in my network"):
-            desk.change(actions.adopt_fitted, fitted)
+            desk.change(actions.adopt_fitted, fitted, cases)
             alert("The network has the new numbers. Undo, on the Network page, takes them back.", "done")

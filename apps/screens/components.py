@@ -1,28 +1,69 @@
-"""Mounting the canvas and the table of costs, which live in ../canvas and send numbered actions."""
+"""Mounting the canvas and the table of costs, which live in ../canvas.
+
+They talk to their desk by plain requests. As widget values, quick actions would be dropped, and would race
+with the page's own buttons.
+"""
 
 import json
+import secrets
+import weakref
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
 
+import beliefnet as bn
 from beliefnet.workspace.desk import Desk
 
 LOADER = """
 const main = await import(`${location.origin}/canvas/main.js`);
 export default main.default;
 """
+MOST_REQUEST_BYTES = 1_000_000
 _mount = st.components.v2.component("beliefnet", js=LOADER)
 
 
-def receive(view: str, desk_id: str, desk: Desk) -> None:
-    sent = st.session_state.get(f"{view}/{desk_id}", {}).get("actions")
-    if sent and sent["desk"] == desk_id:
-        desk.receive(sent["client"], sent["actions"])
+@dataclass
+class _Line:
+    """It lasts as long as the session that holds it, and only that session's page knows its token."""
+
+    desk: Callable[[], Desk]
+    describe: Callable[[Desk], dict[str, Any]]
+    token: str = field(default_factory=lambda: secrets.token_hex(24))
+
+    def answer(self, client: str, actions: list[dict[str, Any]]) -> dict[str, Any]:
+        try:
+            desk = self.desk()
+            refusals = desk.receive(client, actions)
+        except bn.BeliefNetError as error:
+            return {"refusals": {each["number"]: str(error) for each in actions}, "problem": str(error)}
+        try:
+            return {"refusals": refusals, "data": self.describe(desk)}
+        except bn.BeliefNetError as error:
+            return {"refusals": refusals, "problem": str(error)}
 
 
-def mount(view: str, desk_id: str, desk: Desk, describe: Callable[[Desk], dict[str, Any]], **more: Any) -> None:
-    receive(view, desk_id, desk)
-    data = {**describe(desk), "view": view, "desk": desk_id, **more}
-    # As bytes, or Streamlit would import pandas to look for tables in it.
-    _mount(key=f"{view}/{desk_id}", data=json.dumps(data, allow_nan=False).encode(), on_actions_change=lambda: None)
+_lines: weakref.WeakValueDictionary[str, _Line] = weakref.WeakValueDictionary()
+
+
+def mount(view: str, desk_id: str, desk: Callable[[], Desk], describe: Callable[[Desk], dict[str, Any]]) -> None:
+    key = f"{view}/{desk_id}".replace("_", "-")  # Streamlit refuses a key with two underscores
+    line = st.session_state.setdefault(f"line/{key}", _Line(desk, describe))
+    line.describe, _lines[line.token] = describe, line
+    # As bytes, or Streamlit would import pandas to look for tables. The last part makes each run refresh the view.
+    _mount(
+        key=key, data=json.dumps([view, key, line.token, secrets.token_hex(4)]).encode(), on_changed_change=lambda: None
+    )
+
+
+async def exchange(request: Request) -> Response:
+    if (line := _lines.get(request.headers.get("x-token", ""))) is None:
+        return Response(status_code=404)  # as after a restart, until the page has been drawn again
+    if int(request.headers.get("content-length", MOST_REQUEST_BYTES)) >= MOST_REQUEST_BYTES:
+        return Response(status_code=413)
+    sent = await request.json()
+    return JSONResponse(await run_in_threadpool(line.answer, sent["client"], sent["actions"]))

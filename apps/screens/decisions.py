@@ -16,7 +16,6 @@ from screens.widgets import kept, on_request, reporting, show
 
 def page() -> None:
     desk = visit.desk()
-    components.receive("costs", visit.work_id(), desk)
     st.header("Decisions and value", anchor=False)
     desk.work.sketch.finished()
     inquiry = desk.work.inquiry
@@ -37,7 +36,7 @@ def page() -> None:
     with ranking, reporting():
         st.subheader("What each observation is worth", anchor=False)
         st.caption("Give a cost, even 0, to each thing that you could really observe. Those are the tests.")
-        components.mount("costs", visit.work_id(), desk, panels.costs)
+        components.mount("costs", visit.work_id(), visit.desk_finder(), panels.costs)
         if not desk.work.costs and st.button("Offer every end node as a test, at a cost of 1"):
             desk.change(actions.offer_end_nodes)
             st.rerun()
@@ -68,7 +67,7 @@ def _choose_question(desk: Desk) -> str:
 
 def _studies(desk: Desk, budget: str) -> None:
     st.subheader("Which tests, and how sure is that?", anchor=False)
-    studies = Studies(desk.work, budget)
+    studies = Studies(desk.work, budget, visit.shelf().name(visit.work_id()))
     asked = desk.work.inquiry, budget
     parts: dict[str, tuple[str, str, Callable[[], Any]]] = {
         "Best set": ("Which tests to order all at once.", "Find the best set", studies.best_set),

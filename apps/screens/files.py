@@ -23,7 +23,7 @@ FORMATS = {
 
 
 def buttons() -> None:
-    """The open dialog is remembered, or an action that reached the canvas late would close it."""
+    """The open dialog is remembered, or a cost that was typed just before would close it."""
     dialogs = {"Open": _open, "Download": _download, "Copy as Python": _copy}
     with st.container(key="files", horizontal=True, width="content"):
         st.button("New", on_click=st.session_state.update, args=({"dialog": "New"},))

@@ -23,6 +23,8 @@ def show_page() -> None:
     canvas = st.Page(network.page, title="Network", default=True)
     others = [st.Page(module.page, title=title, url_path=title.lower()) for title, module in OTHER_PAGES.items()]
     page = st.navigation([canvas, *others], position="top")
+    if st.session_state.get("page") != page.url_path:
+        st.session_state.update(page=page.url_path, request=None)  # leaving a page gives up its slow work
     if st.session_state.pop("to the canvas", False) and page.url_path:
         st.switch_page(canvas)
     with st.container(key="notes"):

@@ -3,6 +3,7 @@
 import functools
 import secrets
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import streamlit as st
@@ -31,8 +32,12 @@ def has_cookie() -> bool:
     return bool(st.context.cookies.get(COOKIE))
 
 
+def _secret() -> str:
+    return str(st.context.cookies.get(COOKIE) or st.session_state.setdefault("secret", secrets.token_hex(24)))
+
+
 def shelf() -> Shelf:
-    return _shelf_of(st.context.cookies.get(COOKIE) or st.session_state.setdefault("secret", secrets.token_hex(24)))
+    return _shelf_of(_secret())
 
 
 @functools.lru_cache(maxsize=8)  # visitors share its plans and its layout
@@ -72,3 +77,15 @@ def work_id() -> str:
 
 def desk() -> Desk:
     return shelf().desk(work_id())
+
+
+def desk_finder() -> Callable[[], Desk]:
+    """Return a function that works outside a page's run. The work last attended to is the one that a reload opens."""
+    secret, found = _secret(), work_id()
+
+    def find() -> Desk:
+        if (own := _shelf_of(secret)).recall("open") != found:
+            own.remember("open", found)
+        return own.desk(found)
+
+    return find

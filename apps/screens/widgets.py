@@ -52,11 +52,17 @@ def _show_notes(notes: Sequence[str]) -> None:
 def on_request(label: str, depends_on: object, compute: Callable[[], T]) -> T | None:
     """Compute only when the button is pressed, and keep the answer for as long as what it `depends_on` is equal."""
     key = f"answer/{label}"
-    if st.button(label, type="primary"):
-        st.session_state.pop(key, None)
-        with st.spinner("Working", show_time=True), noting() as notes:
-            st.session_state[key] = depends_on, compute(), notes
-    last: tuple[object, T | None, list[str]] = st.session_state.get(key, (None, None, []))
+    # A request stands until it is answered, since a cost typed just before may make the page start again.
+    st.button(label, type="primary", on_click=st.session_state.update, args=({"request": key, key: None},))
+    if st.session_state.get("request") == key:
+        try:
+            with st.spinner("Working", show_time=True), noting() as notes:
+                st.session_state[key] = depends_on, compute(), notes
+        except bn.BeliefNetError:
+            del st.session_state["request"]
+            raise
+        del st.session_state["request"]
+    last: tuple[object, T | None, list[str]] = st.session_state.get(key) or (None, None, [])
     asked, answer, notes = last
     if answer is None or asked != depends_on:
         return None

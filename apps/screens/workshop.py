@@ -121,16 +121,13 @@ def _guess(answers: Answers, exercise: Exercise, key: str) -> None:
 def _marked(exercise: Exercise, question: Question, guess: str) -> None:
     with st.container(border=True):
         show(view(workshop.mark(question, guess)))
-    if exercise.lesson and question is exercise.questions[-1]:
-        alert(exercise.lesson, "done")
+    if exercise.moral and question is exercise.questions[-1]:
+        alert(exercise.moral, "done")
 
 
-@st.fragment
-def _canvas(key: str, work: Work, *, concealed: bool = False) -> None:
-    if st.session_state.get("workshop/desk", [None])[0] != key:
-        st.session_state["workshop/desk"] = key, Desk(work)
-    describe = functools.partial(panels.canvas, concealed=concealed)
-    components.mount("canvas", key.replace("_", "-"), st.session_state["workshop/desk"][1], describe, fixed=True)
+def _canvas(key: str, work: Work, *, concealed: bool) -> None:
+    desk = Desk(work)
+    components.mount("canvas", key, lambda: desk, lambda own: panels.canvas(own, concealed=concealed) | {"fixed": True})
 
 
 def _calibration() -> None:

@@ -84,6 +84,15 @@ class Advice(Result):
         chances = np.bincount(where.ravel(), joint.ravel())
         return dict(zip(amounts[chances > 0].tolist(), chances[chances > 0].tolist(), strict=True))
 
+    @cached_property
+    def parts(self) -> Mapping[str, float]:
+        """The expected value of each utility node, when the policies are followed."""
+        network, findings, parts = self.network, self.strategy.diagram.situation.findings, {}
+        for utility in network.utilities:
+            name, chances = network.nodes[utility].name, self.strategy.engine.joint(findings, network.parents[utility])
+            parts[name] = float((chances.probabilities * network.table(name)).sum())
+        return parts
+
     @property
     def listed_outcomes(self) -> Mapping[float, float] | None:
         """The outcomes, unless the utilities have so many combinations of parents that they are slow to find."""

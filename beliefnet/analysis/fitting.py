@@ -48,7 +48,7 @@ def fit(
     if not 0 <= (prior_strength or 0) < math.inf or max_rounds < 1:
         raise QuestionError("The prior strength must be at least 0, and the rounds at least 1.")
     network = as_network(network)
-    columns = read_columns(network, cases, node_columns(network, cases))
+    columns = _filled_columns(network, cases)
     if not len(cases) or not columns:
         raise QuestionError("There are no cases to learn from.")
     check_decisions_made(network, columns, (), cases.index)
@@ -97,6 +97,23 @@ def fit(
         )
     )
     return learnt
+
+
+def _filled_columns(network: Network, cases: "pd.DataFrame") -> dict[int, Column]:
+    """An empty column is no data, and must not make a table look firmer."""
+    columns = read_columns(network, cases, node_columns(network, cases))
+    return {
+        variable: column
+        for variable, column in columns.items()
+        if np.array([reading is not None for reading in column.readings])[column.codes].any()
+    }
+
+
+def rows_seen(network: Network, cases: "pd.DataFrame") -> dict[str, np.ndarray]:
+    """Say for each row of each plain table whether some case has the node and all its parents observed."""
+    plain = _learned_nodes(network, None, set(range(len(network))))
+    counts = _whole_counts(network.derived(Factors), _filled_columns(network, cases), plain, len(cases))
+    return {node.name: np.asarray(counts[variable].any(axis=-1)) for variable, node in plain.items()}
 
 
 def _learned_nodes(network: Network, names: Iterable[str] | None, informed: set[int]) -> dict[int, Chance]:

@@ -8,7 +8,7 @@ finding explains it away or reinforces it (Wellman and Henrion 1993).
 import itertools
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -58,6 +58,7 @@ class Step:
     rival: str | None = field(repr=False)
     log_share: float = field(repr=False)  # of the ratio that comes through the common effect
     has_set_belief: bool = field(repr=False)  # here or earlier, so that the ratio is only a change in the odds
+    other_side: str = field(repr=False)  # the hypothesis's alternative, in words
     wording: Mapping[str, str] = field(repr=False, compare=False)  # of every finding, by node
 
     @property
@@ -287,8 +288,14 @@ class _Bookkeeper:
             rival=names[common.rival] if common else None,
             log_share=share,
             has_set_belief=any(finding.kind == "belief" for finding in self.findings[: position + 1]),
+            other_side=self._other_side(),
             wording=self.wording,
         )
+
+    def _other_side(self) -> str:
+        node, state, against = astuple(self.hypothesis)
+        others = [each for each in self.network[node].states if each != state and against in (None, each)]
+        return f"{node} = {others[0]}" if len(others) == 1 else f"{node} is not {state}"
 
     def _nodes(self, variables: Iterable[int]) -> tuple[str, ...]:
         return tuple(self.network.nodes[variable].name for variable in variables)

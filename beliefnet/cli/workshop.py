@@ -18,7 +18,11 @@ from beliefnet.workshop.answers import Answers
 from beliefnet.workshop.own_belief import own_belief
 from beliefnet.workshop.sitting import sit
 
-verbs = typer.Typer(no_args_is_help=True, help="Exercises in which you guess first, and then see the working.")
+verbs = typer.Typer(
+    no_args_is_help=True,
+    help="Exercises in which you guess first, and then see the working.",
+    epilog=o.examples("workshop list", "workshop sheet -o sheet.html"),
+)
 Chosen = Annotated[
     list[str] | None, typer.Argument(metavar="[EXERCISE]...", help="Names, numbers or files. [default: all]")
 ]
@@ -46,13 +50,16 @@ def list_exercises(folder: o.Exercises = None, as_json: o.Json = False) -> None:
     """List the exercises, in their order."""
     found = exercises(folder=folder)
     if as_json:
-        o.show_json([{"name": each.name, "title": each.title, "questions": len(each.questions)} for each in found])
+        o.show_json(
+            [{"name": e.name, "title": e.title, "topic": e.topic, "questions": len(e.questions)} for e in found]
+        )
         return
     rows = [
-        [str(number), each.name, each.title, str(len(each.questions))] for number, each in enumerate(found, start=1)
+        [str(number), each.name, each.topic or each.title, str(len(each.questions))]
+        for number, each in enumerate(found, start=1)
     ]
     ending = "`beliefnet workshop run` asks them, and `beliefnet workshop belief` tests a belief of your own."
-    o.show_document([Table(["", "Exercise", "Title", "Questions"], "><<>", rows), ending])
+    o.show_document([Table(["", "Exercise", "Topic", "Questions"], "><<>", rows), ending])
 
 
 @verbs.command(epilog=o.examples("workshop run", "workshop run base_rates explaining_away --seed 7"))

@@ -14,11 +14,13 @@ from beliefnet.model.network import Network
 from beliefnet.model.nodes import Chance, Decision, Node
 from beliefnet.model.odds import say_percent
 from beliefnet.present.document import say_number
-from beliefnet.present.graphviz import FONT, Drawing, effort_for, label_text
+from beliefnet.present.graphviz import FONT, MOST_NODES_POLISHED, Drawing, effort_for, label_text
+from beliefnet.present.layout import MOST_STATES_DRAWN, arranged
 
 BAR_POINTS = 60
-MOST_STATES_DRAWN = 12
 MOST_NODES_DRAWN = 2000
+MOST_NODES_IN_LAYERS = 40  # past this a layer can be too wide to read, so the canvas's layout is used
+POINTS_PER_PIXEL = 0.85
 
 
 class Colours(NamedTuple):
@@ -81,10 +83,14 @@ def _drawn(
     graph.get_attributes().update(effort_for(len(nodes)))
     graph.set_node_defaults(shape="plain", fontname=FONT, fontsize=11, fontcolor="#1c2430")
     graph.set_edge_defaults(color="#5b6b80", arrowsize=0.8)
+    places = arranged(network, range(len(nodes))) if MOST_NODES_IN_LAYERS < len(nodes) <= MOST_NODES_POLISHED else {}
+    if places:
+        graph.get_attributes().update(layout="neato", inputscale=72 / POINTS_PER_PIXEL, splines="true", esep='"+3"')
     # Generated ids, because pydot leaves some names unquoted.
     for variable, node in enumerate(nodes):
         rows = _belief_rows(found[node.name]) if node.name in found else _plain_rows(node, worths.get(node.name, {}))
-        graph.add_node(pydot.Node(f"n{variable}", label=_label(node, marks.get(node.name), rows)))
+        pin: dict[str, Any] = {"pos": f'"{places[node.name][0]},{-places[node.name][1]}!"'} if places else {}
+        graph.add_node(pydot.Node(f"n{variable}", label=_label(node, marks.get(node.name), rows), **pin))
         for parent in network.parents[variable]:
             graph.add_edge(
                 pydot.Edge(f"n{parent}", f"n{variable}", style="dashed" if isinstance(node, Decision) else "solid")

@@ -9,7 +9,6 @@ import numpy as np
 
 from beliefnet.model.network import Network
 from beliefnet.model.nodes import Node
-from beliefnet.present.drawing import MOST_STATES_DRAWN
 from beliefnet.present.graphviz import MOST_NODES_POLISHED, centres, effort_for
 
 Point = tuple[float, float]
@@ -18,6 +17,7 @@ HEADING, LABEL, ROW, FOOT = 28, 15, 22, 20
 FIGURES, BUTTON = 134, 46  # the room that a row's figure and bar take, and a heading's button and margins
 LETTER, LONGEST_SHOWN = 7.6, 28
 GAP = 24
+MOST_STATES_DRAWN = 12
 CANVAS = np.array([900, 700])  # on a laptop
 
 

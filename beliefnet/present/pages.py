@@ -10,6 +10,7 @@ STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c2430; max-width: 62em; margin: 2em auto; padding: 0 1.5em }
 h2 { margin: 1.8em 0 0; padding-top: .6em; border-top: 1px solid #c9d1dc; break-after: avoid }
 .guide { color: #55637a; margin: .2em 0 .8em }
+@media print { .beliefnet div { overflow: visible !important } }
 * { print-color-adjust: exact }
 """
 

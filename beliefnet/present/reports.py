@@ -4,20 +4,32 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from beliefnet.analysis.candidates import Costs
-from beliefnet.analysis.decisions import decide
-from beliefnet.analysis.ledger import explain
+from beliefnet.analysis.decisions import Advice, decide
+from beliefnet.analysis.ledger import Ledger, explain
 from beliefnet.analysis.robustness.sensitivity import sensitivity
-from beliefnet.analysis.testing.plans import plan_tests
-from beliefnet.analysis.value import value_of_information
+from beliefnet.analysis.testing.plans import Plan, RunTest, plan_tests
+from beliefnet.analysis.value import Ranking, value_of_information
 from beliefnet.model.convert import NetworkLike, as_network
 from beliefnet.model.display import as_html
 from beliefnet.model.errors import QuestionError, TooLargeError
 from beliefnet.model.findings import Evidence
 from beliefnet.model.network import Network, reachable
 from beliefnet.model.nodes import Chance
+from beliefnet.present.document import say_number
 from beliefnet.present.drawing import draw
 from beliefnet.present.html import escape
 from beliefnet.present.pages import Page
+from beliefnet.present.sentences import say_chance
+
+NEEDS_BUDGET = "With nothing to decide, every further test tells a little more. Give a budget for tests."
+GUIDES = {
+    "What to do": "This is the best choice if nothing more is found out.",
+    "How the evidence moved the odds": "Each finding multiplies the odds by how much likelier the claim makes it.",
+    "What to find out next": "Each observation is valued on its own, by how much it would help on average.",
+    "A plan of tests": "Each result decides what is worth testing next.",
+    "How much the numbers matter": "Each bar shows how far one number could move the answer. Check the widest first.",
+    "The network": "Arrows run from causes to effects. Bars are beliefs, given what is known.",
+}
 
 
 def report(
@@ -49,54 +61,69 @@ def report(
     deciding = bool(net.utilities and net.decisions)
     node, state = hypothesis or ("", None)
     target = None if deciding else node or None
+    has_tests = costs or candidates or any(getattr(each, "cost", 0) for each in net.nodes)
 
-    parts = [
-        _part(
-            "The network",
-            "Arrows run from causes to effects. Bars are beliefs, given what is known.",
-            lambda: draw(net, evidence, engine=engine),
-        )
-    ]
-    if deciding:
-        parts.append(
-            _part(
-                "What to do",
-                "This is the best choice if nothing more is found out.",
-                lambda: decide(net, evidence, engine=engine),
-            )
-        )
-    if hypothesis:
-        guide = "Each finding multiplies the odds by its ratio: how much likelier it is if the hypothesis is true."
-        parts.append(
-            _part("How the evidence moved the odds", guide, lambda: explain(net, node, state, evidence, engine=engine))
-        )
-    guide = "Each observation is valued on its own, by how much better things go on average once it is known."
-    parts.append(
-        _part("What to find out next", guide, lambda: value_of_information(net, evidence, target=target, **tests))
-    )
-    if costs or candidates or any(getattr(each, "cost", 0) for each in net.nodes):
-        guide = "Each result decides what is worth testing next."
-        parts.append(
-            _part("A plan of tests", guide, lambda: plan_tests(net, evidence, budget=budget, target=target, **tests))
-        )
-    guide = "Each bar shows how far the answer would move if one number were different. Check the widest first."
-    parts.append(
-        _part("How much the numbers matter", guide, lambda: sensitivity(net, target, state, evidence, engine=engine))
-    )
-
+    sections: dict[str, Callable[[], Any] | None] = {
+        "What to do": (lambda: decide(net, evidence, engine=engine)) if deciding else None,
+        "How the evidence moved the odds": (lambda: explain(net, node, state, evidence, engine=engine))
+        if node
+        else None,
+        "What to find out next": lambda: _ranking(net, evidence, target, tests),
+        "A plan of tests": (lambda: _plan(net, evidence, budget, target, tests)) if has_tests else None,
+        "How much the numbers matter": lambda: sensitivity(net, target, state, evidence, engine=engine),
+        "The network": lambda: draw(net, evidence, engine=engine),
+    }
+    answers = {title: _attempt(answer) for title, answer in sections.items() if answer}
     known = f"Known: {'; '.join(map(str, findings))}." if findings else "Nothing has been observed yet."
+    summary = "".join(f"<li>{escape(line)}</li>" for line in [known, *filter(None, map(_in_short, answers.values()))])
+    parts = "".join(
+        f'<section><h2>{title}</h2><p class="guide">{GUIDES[title]}</p>{_content(found)}</section>'
+        for title, found in answers.items()
+    )
     return Page.of(
-        net.title or "Network report", f"<p>{escape(net.note)}</p><p><b>{escape(known)}</b></p>{''.join(parts)}"
+        net.title or "Network report", f"<p>{escape(net.note)}</p><h2>In short</h2><ul>{summary}</ul>{parts}"
     )
 
 
-def _part(title: str, guide: str, answer: Callable[[], Any]) -> str:
+def _ranking(network: Network, evidence: Evidence | None, target: str | None, tests: Any) -> Ranking:
+    """Rank only the tests, if there are any: other nodes often cannot be observed at all."""
+    ranking = value_of_information(network, evidence, target=target, **tests)
+    named = set(map(network.index.match, tests["costs"] or ()))
+    offered = [name for name, each in ranking.items() if (name in named if named else each.cost)]
+    if not offered or tests["candidates"]:
+        return ranking
+    return value_of_information(network, evidence, target=target, **tests | {"candidates": offered})
+
+
+def _plan(network: Network, evidence: Evidence | None, budget: float | None, target: str | None, tests: Any) -> Plan:
+    if target and budget is None:
+        raise QuestionError(NEEDS_BUDGET)
+    return plan_tests(network, evidence, budget=budget, target=target, **tests)
+
+
+def _attempt(answer: Callable[[], Any]) -> Any:
     try:
-        found = answer()
-        content = as_html(found) or found._repr_html_()
+        return answer()
     except (QuestionError, TooLargeError) as error:
-        content = f"<p>Not available. {escape(str(error))}</p>"
-    return f'<section><h2>{title}</h2><p class="guide">{guide}</p>{content}</section>'
+        return error
+
+
+def _content(found: Any) -> str:
+    if isinstance(found, Exception):
+        return f"<p>Not available. {escape(str(found))}</p>"
+    return str(as_html(found) or found._repr_html_())
+
+
+def _in_short(found: Any) -> str:
+    if isinstance(found, Advice) and found.best:
+        return f"With no more information, choose {found.best} for {found.decision}."
+    if isinstance(found, Ledger):
+        return f"The belief in {found.hypothesis} is {say_chance(found.log_posterior_odds)}."
+    if isinstance(found, Plan) and isinstance(found.start, RunTest):
+        gain = f"{say_number(found.value, 3)} bits" if found.net is None else f"{say_number(found.net, 3)} after costs"
+        cost = say_number(found.expected_cost, 3)
+        return f"Test {found.start.test} first. The best plan costs {cost} on average, and gains {gain}."
+    return "No test is worth running." if isinstance(found, Plan) else ""
 
 
 def natural_hypothesis(network: Network, observed: Iterable[int] = ()) -> tuple[str, str] | None:

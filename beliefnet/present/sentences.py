@@ -57,12 +57,7 @@ def _strength(step: Step) -> str:
     )
     if step.log_ratio > 0:
         return f"is {times} times as likely if {claim} as {rival}"
-    other = (
-        f"{step.hypothesis.node} = {step.hypothesis.against}"
-        if step.hypothesis.against
-        else f"{step.hypothesis.node} is not {step.hypothesis.state}"
-    )
-    return f"is {times} times as likely if {other} as if it is {step.hypothesis.state}"
+    return f"is {times} times as likely if {step.other_side} as if it is {step.hypothesis.state}"
 
 
 @as_sentence.register

@@ -5,6 +5,7 @@ import textwrap
 from beliefnet.present.document import Bar, Block, Document, Heading, Item, Span, Table, printable
 
 BAR_WIDTH = 20
+LONGEST_HANGING_MARK = 4
 EIGHTHS = " ▏▎▍▌▋▊▉"
 
 
@@ -19,7 +20,10 @@ def render_text(document: Document, width: int = 100) -> str:
             lines += _table(block)
         elif isinstance(block, Item):
             mark = f"{'    ' * block.depth}{block.mark} "
-            lines += textwrap.wrap(printable(block.text), width, initial_indent=mark, subsequent_indent=" " * len(mark))
+            indent = " " * (len(mark) if len(block.mark) <= LONGEST_HANGING_MARK else 2)
+            lines += textwrap.wrap(
+                printable(block.text), width, initial_indent=printable(mark), subsequent_indent=indent
+            )
         else:
             lines += textwrap.wrap(printable(block.text if isinstance(block, Heading) else block), width)
         previous = block

@@ -40,7 +40,7 @@ class Calibration(Record):
 def calibration(marks: Iterable[Mark]) -> Calibration:
     """The true chances are known here, so no outcomes are needed, and a few guesses already say something."""
     marks = list(marks)
-    verdicts, chances = Counter(each.verdict for each in marks), [each for each in marks if each.decibels is not None]
+    verdicts, chances = Counter(each.verdict for each in marks), [each for each in marks if each.brier is not None]
     bands = [[each for each in chances if min(BANDS - 1, int(each.guess * BANDS)) == band] for band in range(BANDS)]
 
     def mean(figures: Iterable[float | None]) -> float | None:
@@ -67,7 +67,7 @@ def calibration(marks: Iterable[Mark]) -> Calibration:
 
 @view.register
 def _(found: Calibration) -> Document:
-    counts = f"Of {found.questions} answered, {found.right} right and {found.close} more close."
+    counts = f"You answered {found.questions}: {found.right} right, and {found.close} close."
     document: Document = [Heading("Your calibration"), counts]
     if found.overconfidence is not None:
         gap = f"{100 * abs(found.overconfidence):.0f} points"
@@ -83,7 +83,7 @@ def _(found: Calibration) -> Document:
         ]
         document += [
             f"Your median error was {found.median_decibels:.1f} dB. Your Brier score is {found.brier:.3f}, where the "
-            f"best possible is {found.best_brier:.3f}. {leaning}",
+            f"lowest possible is {found.best_brier:.3f}. {leaning}",
             Table(["Guesses", "You said", "", "The truth", ""], ">><><", rows),
         ]
     if found.slips:

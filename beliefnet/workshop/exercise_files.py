@@ -20,7 +20,7 @@ from beliefnet.model.network import Network
 from beliefnet.model.odds import read_number, read_probability
 from beliefnet.workshop.questions import KINDS, Choice, Question, Value
 
-OWN_KEYS = ("story", "lesson", "checks", "numbers", "network", "question")
+OWN_KEYS = ("topic", "story", "lesson", "checks", "numbers", "network", "question")
 QUESTION_KEYS = Names(["name", "text", "given", "do", *KINDS], "a key of a question")
 COMPARISONS: Mapping[str, Callable[[float, float], bool]] = {"<": operator.lt, ">": operator.gt, "=": operator.eq}
 WANTED: Mapping[type, str] = {str: "text in quotes", list: "a list", dict: 'entries such as { Rain = "yes" }'}
@@ -32,6 +32,7 @@ class Exercise:
     name: str
     seed: int | None
     title: str
+    topic: str  # which can give the answer away, so it is shown only afterwards
     story: str
     lesson: str
     network: Network
@@ -43,6 +44,10 @@ class Exercise:
         nodes = Network(node.with_checked(label="", note="", position=None) for node in self.network.nodes)
         asked = [(q.keyword, q.hypothesis, getattr(q, "nodes", ()), dict(q.given), dict(q.do)) for q in self.questions]
         return hashlib.sha256(f"{toml.write(nodes)}{asked}".encode()).hexdigest()[:12]
+
+    @property
+    def moral(self) -> str:
+        return ". ".join(filter(None, [self.topic, self.lesson]))
 
     @property
     def paragraphs(self) -> list[str]:
@@ -152,10 +157,10 @@ def _built(path: Path, seed: int | None, template: dict[str, Any], numbers: Mapp
     if repeated := first_repeat([*numbers, *(each.name for each in questions)]):
         raise FileError(f"'{repeated}' names two of the questions and numbers.")
     title, story = (_typed(document.get(key), str, key) for key in ("title", "story"))
-    lesson = " ".join(_typed(document.get("lesson", ""), str, "lesson").split())
+    topic, lesson = (" ".join(_typed(document.get(key, ""), str, key).split()) for key in ("topic", "lesson"))
     values = {**numbers, **{each.name: each.answer for each in questions}}
     failed = (check for check in _typed(document.get("checks", []), list, "checks") if not _holds(str(check), values))
-    return Exercise(_name_of(path), seed, title, story, lesson, network, tuple(questions)), next(failed, "")
+    return Exercise(_name_of(path), seed, title, topic, story, lesson, network, tuple(questions)), next(failed, "")
 
 
 def _question(network: Network, name: str, entry: dict[str, Any]) -> Question:

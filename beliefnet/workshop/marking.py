@@ -7,7 +7,7 @@ from typing import Any
 from beliefnet.model.display import Record
 from beliefnet.model.odds import decibels
 from beliefnet.present.document import Document, Heading, Item, say_number, view
-from beliefnet.workshop.questions import LESSONS, Choice, ProbabilityQuestion, Question
+from beliefnet.workshop.questions import LESSONS, Belief, Choice, ProbabilityQuestion, Question
 
 RIGHT_DECIBELS, CLOSE_DECIBELS = 0.5, 3.0  # near even odds, about 3 points and 17
 RIGHT_SHARE, CLOSE_SHARE = 0.05, 0.25  # of an amount
@@ -17,7 +17,7 @@ MOST_SLIPS = 2
 
 @dataclass(frozen=True, repr=False)
 class Mark(Record):
-    """For a probability, `brier` is the score that the guess can expect, and `best_brier` that of the answer."""
+    """For a belief, `brier` is the score that the guess can expect, and `best_brier` that of the answer."""
 
     guess: Any
     answer: Any
@@ -64,6 +64,8 @@ def mark(question: Question, typed: str) -> Mark:
     if not is_probability:
         slips += ("information taken for value",) * (answer == 0 < guess)
         return Mark(guess, answer, verdict, slips, None, None, None, question)
+    if not isinstance(question, Belief):  # a threshold is no forecast, so it has no score
+        return Mark(guess, answer, verdict, slips, error_in_decibels(guess, answer), None, None, question)
     best = answer * (1 - answer)
     return Mark(
         guess, answer, verdict, slips, error_in_decibels(guess, answer), best + (guess - answer) ** 2, best, question
@@ -72,13 +74,12 @@ def mark(question: Question, typed: str) -> Mark:
 
 def _slips(question: Question, guess: float, off: float) -> tuple[str, ...]:
     """Name the slips that lead nearer to the guess than the right answer is. Swapped sides are the last resort."""
-    near = [(_distance(question, guess, slip.leads_to), slip.name) for slip in question.slips]
-    names = [
-        name
-        for distance, name in sorted(near, key=lambda each: round(each[0], 6))
-        if distance < min(SLIP_TOLERANCE, off / 2)
-    ]
-    return tuple([name for name in names if name != "sides swapped"] or names)[:MOST_SLIPS]
+    near = sorted(
+        ((_distance(question, guess, s.leads_to), s.name) for s in question.slips), key=lambda e: round(e[0], 6)
+    )
+    near = [(distance, name) for distance, name in near if distance < min(SLIP_TOLERANCE, off / 2)]
+    near = [(distance, name) for distance, name in near if name != "sides swapped"] or near
+    return tuple(name for distance, name in near[:MOST_SLIPS] if distance < near[0][0] + 0.5)
 
 
 @view.register
@@ -88,9 +89,12 @@ def _(found: Mark) -> Document:
     document: Document = [
         Heading(f"{verdict}. You said {question.say(found.guess)}, and it is {question.say(found.answer)}.")
     ]
-    if found.decibels is not None and found.brier is not None:
-        score = f"Your Brier score would average {found.brier:.3f}; the best possible is {found.best_brier:.3f}."
-        document.append(f"{_say_error(found.decibels, found.guess)} {score}")
+    if found.decibels is not None:
+        document.append(_say_error(found.decibels, found.guess))
+    if found.brier is not None:
+        document.append(
+            f"Your Brier score would average {found.brier:.3f}; the lowest possible is {found.best_brier:.3f}."
+        )
     if isinstance(question, Choice) and found.verdict == "off":
         document.append(f"On average that gives up {say_number(question.regret(found.guess), 4)}.")
     return document + [

@@ -21,7 +21,7 @@ from beliefnet.present.sentences import remark
 from beliefnet.workshop.marking import log_odds
 
 BELIEF, SCENARIO = "My belief", "What I saw"
-SIGHTINGS = {"saw it": "yes", "looked, and it was not there": "no", "have not looked": None}
+SIGHTINGS = {"saw it": "yes", "it was absent": "no", "have not looked": None}
 WEAK_RATIO = 2
 MOST_SIGNS, LONGEST_TEXT = 20, 200
 
@@ -81,7 +81,9 @@ def own_belief(person: Interviewer) -> OwnBelief:
         person.tell([f"What would you expect to see if it were {side}? List signs, whether or not you have seen them."])
         while len(nodes) <= MOST_SIGNS and (sign := _sign(person, side, nodes)):
             nodes.append(sign)
-    seen = {node.name: SIGHTINGS[person.choose(f"{node.name}: have you seen that?", *SIGHTINGS)] for node in nodes[1:]}
+    seen = {
+        node.name: SIGHTINGS[person.choose(f"Have you looked for “{node.name}”?", *SIGHTINGS)] for node in nodes[1:]
+    }
     return OwnBelief(
         Network(nodes, title=claim, scenarios={SCENARIO: {n: state for n, state in seen.items() if state}})
     )
@@ -154,8 +156,10 @@ def _(found: OwnBelief) -> Document:
     document.append(Heading("What to look for next"))
     for each in found.ranking.values():
         ends = [explain(network, BELIEF, "true", {**found.evidence, each.name: state}) for state in ("yes", "no")]
-        if_seen, if_not = (say_percent(end.posterior) for end in ends)
-        worth = f"{say_number(each.bits, 2)} bits. Seeing it would take you to {if_seen}, and its absence to {if_not}"
+        if_seen, if_absent = (say_percent(end.posterior) for end in ends)
+        worth = (
+            f"{say_number(each.bits, 2)} bits. Seeing it would take you to {if_seen}, and its absence to {if_absent}"
+        )
         document.append(Item("•", f"{each.name}: {worth if each.bits else remark(each)}."))
     if not found.ranking:
         document.append("You have looked for every sign. What else would be much likelier on one side than the other?")

@@ -20,7 +20,8 @@ from beliefnet.model.intervention import intervene
 from beliefnet.model.names import Names, listing
 from beliefnet.model.network import Network
 from beliefnet.model.odds import probability_from_log_odds, read_number, read_probability, say_odds, say_percent
-from beliefnet.present.document import Document, Table, say_number, shortened, view
+from beliefnet.present.document import Document, Item, Table, say_number, shortened, view
+from beliefnet.present.sentences import say_chance, say_frequency
 
 MOST_OBSERVED = 4
 LESSONS = {
@@ -29,7 +30,7 @@ LESSONS = {
     "evidence ignored": "That is the prior, as if the evidence said nothing.",
     "dependent findings multiplied": "That multiplies what each finding says alone, but they overlap.",
     "explaining away missed": "That is the belief before the rival cause was known. A rival takes credit away.",
-    "reinforcement missed": "That is the belief before the other cause was known. These causes work together.",
+    "reinforcement missed": "That is the belief before the other cause was known, which here strengthens the case.",
     "doing taken for seeing": "That is the belief after seeing it. Making it happen says nothing of its causes.",
     "opinions averaged": "That is the average opinion. Separate evidence adds up, so multiply the odds instead.",
     "odds taken for a probability": "That is the odds written as a fraction. Odds of 1:3 are 1 in 4, not 1 in 3.",
@@ -111,6 +112,10 @@ class ProbabilityQuestion(Question, ABC):
         return say_percent(answer)
 
 
+def _say_if_possible(chance: float) -> str:
+    return "" if math.isnan(chance) else say_percent(round(chance, 12))
+
+
 class Belief(ProbabilityQuestion):
     keyword = "belief"
 
@@ -124,10 +129,38 @@ class Belief(ProbabilityQuestion):
 
     def working(self) -> Document:
         done = [f"Setting {node} cuts the arcs into it, so it is no evidence about its causes." for node in self.do]
-        if self._ledger.steps:
-            return [*done, *view(self._ledger)]
-        odds = say_odds(self._ledger.log_prior_odds)
-        return [*done, f"Nothing is observed, so {self._ledger.hypothesis} keeps its prior odds of {odds}."]
+        ledger = self._ledger
+        odds, belief = say_odds(ledger.log_posterior_odds), say_chance(ledger.log_posterior_odds)
+        result = f"{odds}, which is {belief}, or {say_frequency(ledger.log_posterior_odds)}"
+        if not ledger.steps:
+            return [*done, f"Nothing is observed, so {ledger.hypothesis} keeps its prior odds of {result}."]
+        product = " × ".join(map(say_odds, [ledger.log_prior_odds, *(step.log_ratio for step in ledger.steps)]))
+        rows = [
+            [step.finding, *map(_say_if_possible, chances), say_odds(step.log_ratio), say_odds(step.log_ratio_alone)]
+            for step, chances in zip(ledger.steps, self._chances, strict=True)
+        ]
+        finding = "Chance of the finding" if len(rows) == 1 else "Chance of each, given those above"
+        width = 4 + any(row[3] != row[4] for row in rows)
+        headings = [finding, f"If {ledger.hypothesis}", "If not", "Ratio", "Alone"][:width]
+        return [
+            *done,
+            Table(headings, "<>>>>"[:width], [row[:width] for row in rows]),
+            f"Prior odds times ratios: {product} = {result}.",
+            *(Item("•", step.sentence) for step in ledger.steps),
+        ]
+
+    @cached_property
+    def _chances(self) -> list[tuple[float, float]]:
+        """Each finding's chance if the hypothesis is true and if it is not, given the findings before it."""
+        known, before, chances = dict(self._options), self._ledger.prior, []
+        for step in self._ledger.steps:
+            earlier = beliefs(self._world, known).log_probability
+            known[step.node] = self.given[step.node]
+            either_way = math.exp(beliefs(self._world, known).log_probability - earlier)
+            if_true = either_way * step.belief / before if before else math.nan
+            chances.append((if_true, either_way * (1 - step.belief) / (1 - before) if before < 1 else math.nan))
+            before = step.belief
+        return chances
 
     @cached_property
     def slips(self) -> list[Slip]:
@@ -143,8 +176,7 @@ class Belief(ProbabilityQuestion):
         if self.do:
             found["doing taken for seeing"] = self._seen({**self.given, **self.do})
         if effects and 0 < ledger.prior < 1:
-            evidence = beliefs(self._world, self.given).probability / beliefs(self._world, self._options).probability
-            found["conditional reversed"] = ledger.posterior * evidence / ledger.prior
+            found["conditional reversed"] = math.prod(if_true for if_true, _ in self._chances)
             found["prior ignored"] = probability_from_log_odds(ledger.log_posterior_odds - prior)
             found["evidence ignored"] = ledger.prior
         if 0.2 < ledger.posterior_odds < 1:
@@ -204,7 +236,7 @@ class Threshold(ProbabilityQuestion):
         below, above = (each.choose for each in self._ranges.ranges)
         odds = say_odds(math.log(self.answer / (1 - self.answer)))
         reason = (
-            f"Choosing {above} needlessly and choosing {below} when {self._ranges.hypothesis} cost in the ratio "
+            f"The loss from a needless “{above}” is to the loss from a wrong “{below}” as "
             f"{odds}. So the two are level at odds of {odds}, which is {say_percent(self.answer)}."
         )
         return [reason, *view(self._ranges)]

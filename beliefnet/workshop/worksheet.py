@@ -17,7 +17,7 @@ body { max-width: 52em }
 .opening, li, .blank, .lesson { break-inside: avoid }
 .blank h2, .opening h2 { margin-bottom: .3em }
 .opening { display: flow-root; break-after: avoid }
-.opening img { float: right; max-width: 46% !important; max-height: 13em; margin: .3em 0 .3em 1.2em }
+.opening img { float: right; max-width: 46% !important; max-height: 12em; margin: .3em 0 .3em 1.2em }
 ol { padding-left: 1.6em; margin: .5em 0 }
 li { margin: .7em 0 }
 li::marker { font-weight: 700 }
@@ -68,7 +68,7 @@ def _exercise(number: int, exercise: Exercise, answers: bool) -> str:
     opening = f"<h2>{number}. {escape(exercise.title)}</h2>{draw_structure(exercise.network)._repr_html_()}"
     story = "".join(f"<p>{escape(paragraph)}</p>" for paragraph in exercise.paragraphs)
     questions = "".join(f"<li>{_worked(each) if answers else _asked(each)}</li>" for each in exercise.questions)
-    lesson = f'<p class="lesson">{escape(exercise.lesson)}</p>' * bool(answers and exercise.lesson)
+    lesson = f'<p class="lesson">{escape(exercise.moral)}</p>' * bool(answers and exercise.moral)
     whole = "" if answers else ' class="blank"'
     return f'<section{whole}><div class="opening">{opening}{story}</div><ol>{questions}</ol>{lesson}</section>'
 

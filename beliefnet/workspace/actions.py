@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from beliefnet.analysis.candidates import read_cost
+from beliefnet.analysis.fitting import rows_seen
 from beliefnet.model.errors import EvidenceError, NetworkError, QuestionError
 from beliefnet.model.findings import Likelihood, RuledOut, SetBelief
 from beliefnet.model.names import listing
@@ -14,7 +15,7 @@ from beliefnet.model.odds import read_number
 from beliefnet.present.layout import arranged, free_place
 from beliefnet.workspace import filling, structure
 from beliefnet.workspace.inquiry import Inquiry
-from beliefnet.workspace.sketch import FILLED, Sketch
+from beliefnet.workspace.sketch import BLANK, CARRIED, FILLED, Sketch
 from beliefnet.workspace.work import Work
 
 Action = Callable[..., Work]
@@ -240,7 +241,9 @@ def offer_end_nodes(work: Work) -> Work:
     """Make a test of each effect that has no effects of its own."""
     network = work.sketch.network
     ends = (node for node, children in zip(network.nodes, network.children, strict=True) if not children)
-    return set_costs(work, {node.name: "1" for node in ends if isinstance(node, Chance)})
+    if not (costs := {node.name: "1" for node in ends if isinstance(node, Chance)}):
+        raise QuestionError("Every chance node here has an arc out of it. Type the costs in the table instead.")
+    return set_costs(work, costs)
 
 
 def adopt_node(work: Work, node: Node) -> Work:
@@ -258,10 +261,12 @@ def adopt_row(work: Work, node: str, judged: Any, given: Mapping[str, str], cuts
     return work.asking(sketch=sketch.replace(with_row(sketch.network, node, judged, given, cuts=cuts)[node], marks))
 
 
-def adopt_fitted(work: Work, fitted: Network) -> Work:
-    """A row counts as filled if the cases moved it."""
-    sketch = work.sketch
+def adopt_fitted(work: Work, fitted: Network, cases: Any) -> Work:
+    """A row counts as filled if some case shows it whole. One that the cases moved only indirectly is to be checked."""
+    sketch, seen = work.sketch, rows_seen(work.sketch.network, cases)
     marks = {name: sketch.marks_of(name) for name in sketch.marks if fitted[name] != sketch.network[name]}
     for name, own in marks.items():
-        own[(abs(fitted.table(name) - sketch.network.table(name)) > 1e-9).any(axis=-1)] = FILLED
+        moved = (abs(fitted.table(name) - sketch.network.table(name)) > 0.001).any(axis=-1)
+        own[moved & (own == BLANK)] = CARRIED
+        own[seen[name]] = FILLED
     return work.asking(sketch=sketch.rebuilt(fitted.nodes, marks))

@@ -40,7 +40,7 @@ class Desk:
         self.work, self.received = work, dict(received or {})
         self.past: list[Work] = []
         self.future: list[Work] = []
-        self.refusals: dict[str, dict[int, str]] = {}  # for each client, why any of its latest actions failed
+        self._renamed: dict[str, str] = {}
         self._save = save
         self._lock = threading.RLock()
 
@@ -80,28 +80,32 @@ class Desk:
         self._save(work, self.received)
         self.work = work
 
-    def receive(self, client: str, numbered: Iterable[Mapping[str, Any]]) -> None:
-        """Apply each action once and in order, though a client sends it again until it is told that it arrived."""
+    def receive(self, client: str, numbered: Iterable[Mapping[str, Any]]) -> dict[int, str]:
+        """Apply each action once, though a client may send it again. Returns why any was refused, by its number."""
+        refusals = {}
         with self._lock:
-            fresh = [each for each in numbered if each["number"] > self.received.get(client, 0)]
-            if not fresh:
-                return
-            still_sent = {each["number"] for each in numbered}
-            refusals = {n: why for n, why in self.refusals.pop(client, {}).items() if n in still_sent}
-            self.refusals[client] = refusals
-            for each in fresh:
-                self.received.pop(client, None)
-                self.received[client] = each["number"]
-                try:
-                    if each["name"] in ("undo", "redo"):
-                        getattr(self, each["name"])()
-                    else:
-                        self.change(ACTIONS[each["name"]], **each["arguments"])
-                except BeliefNetError as error:
-                    refusals[each["number"]] = str(error)
+            for each in numbered:
+                if each["number"] > self.received.get(client, 0):
+                    self.received.pop(client, None)
+                    self.received[client] = each["number"]
+                    try:
+                        self._apply(each["name"], dict(each["arguments"]))
+                    except BeliefNetError as error:
+                        refusals[each["number"]] = str(error)
             for oldest in list(self.received)[:-MOST_CLIENTS]:
                 del self.received[oldest]
-                self.refusals.pop(oldest, None)
+        return refusals
+
+    def _apply(self, name: str, arguments: dict[str, Any]) -> None:
+        if name in ("undo", "redo"):
+            return self.undo() if name == "undo" else self.redo()
+        # What was typed straight after a renaming still has the old name.
+        if arguments.get("node") in self._renamed and arguments["node"] not in (self.work.sketch.drawn or ()):
+            arguments["node"] = self._renamed[arguments["node"]]
+        self.change(ACTIONS[name], **arguments)
+        if name == "rename_node":
+            self._renamed = {arguments["node"]: arguments["name"].strip()}
+        return None
 
 
 def _affordable(past: list[Work]) -> list[Work]:

@@ -84,7 +84,7 @@ def rule_fields(network: Network, node: Chance, keyword: str) -> list[Field]:
     present = f"{node.name} = {node.states[0]}"
     if rule is NoisyOr:
         links = [Field(("links", p.name), f"{p.name} = {p.states[0]} alone causes it", "90%") for p in parents]
-        return [*links, Field(("leak",), f"{present} with no cause", "0%", True)]
+        return [*links, Field(("leak",), f"{present} with no cause (the leak)", "0%", True)]
     if rule is OddsRule:
         factors = [
             Field(("factors", p.name, state), f"{p.name} = {state} multiplies them by", "1", True)

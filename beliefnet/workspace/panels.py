@@ -7,7 +7,7 @@ import numpy as np
 
 from beliefnet.analysis.decisions import Advice
 from beliefnet.analysis.ledger import Ledger
-from beliefnet.analysis.value import Ranking
+from beliefnet.analysis.value import Candidate, Ranking
 from beliefnet.model.errors import BeliefNetError
 from beliefnet.model.names import listing
 from beliefnet.model.nodes import Chance, Decision, Node
@@ -26,22 +26,16 @@ MOST_COSTS_SHOWN = 300
 CELLS_ON_A_PAGE = 256
 
 
-def standing_of(desk: Desk) -> Data:
-    """Return what every view of a desk needs: which actions have arrived, and which were refused."""
-    return {"received": dict(desk.received), "refusals": {client: dict(why) for client, why in desk.refusals.items()}}
-
-
 def canvas(desk: Desk, *, concealed: bool = False) -> Data:
-    standing, work = standing_of(desk), desk.work
+    work = desk.work
     network = work.sketch.drawn
-    data = standing | {
+    data = {
         "canUndo": bool(desk.past),
         "canRedo": bool(desk.future),
         "title": work.title,
         "note": network.note if network else "",
         "names": [(node.name, node.label, type(node).__name__.lower()) for node in work.sketch.nodes],
         "unfilled": list(work.sketch.marks),
-        "byHand": bool(work.positions),
         "concealed": concealed,
         **vars(work.view),
         **scene.graph(work, concealed=concealed),
@@ -112,19 +106,28 @@ def _next(work: Work) -> Data:
         for each in useful[:MOST_SUGGESTIONS]
     ]
     subject = f"before deciding {ranking.decision}" if ranking.decision else f"to learn about {ranking.target}"
-    nothing = "No test" if work.costs else "Nothing else"
-    why = "" if rows else f"{nothing} could change the choice." if ranking.decision else f"{nothing} says any more."
-    if rows and ranking.decision and not any((each.net or 0) > 0 for each in useful):
-        why = "None is worth its cost on its own."
+    why = (
+        "" if any((each.net or 0) > 0 or not ranking.decision for each in useful) else _why_none(work, ranking, useful)
+    )
     advice = inquiry.advice if inquiry.deciding and inquiry.is_ready("advice") else None
     if isinstance(advice, Advice) and advice.best:
-        why = f"{why} Deciding now, choose {advice.best}: it is worth {say_number(advice.expected_utility)}.".strip()
+        worth = say_number(advice.expected_utility)
+        why = f"{why} For {advice.decision} now, choose {advice.best}: it is worth {worth}.".strip()
     return {"subject": subject, "rows": rows, "why": why}
+
+
+def _why_none(work: Work, ranking: Ranking, useful: list[Candidate]) -> str:
+    if useful:
+        return "None is worth its cost on its own."
+    if work.costs and not scene.on_offer(work):
+        return "No test is left that can be run now."
+    aim = "could change the choice" if ranking.decision else "would tell you more"
+    return f"No {'test' if work.costs else 'other node'} {aim} on its own."
 
 
 def _editor(work: Work, node: Node) -> Data:
     data = {key: getattr(node, key) for key in ("name", "label", "note", "states", "parents")}
-    data["kind"] = type(node).__name__.lower()
+    data |= {"kind": type(node).__name__.lower(), "id": work.sketch.network.index[node.name]}
     if isinstance(node, Decision):
         return data
     rule = node.table.keyword if isinstance(node.table, Rule) else "table"
@@ -142,7 +145,7 @@ def _rules(sketch: Sketch, node: Chance) -> dict[str, list[Data]]:
             fields = filling.rule_fields(sketch.network, node, rule.keyword)
             texts = filling.rule_texts(node, rule.keyword, fields)
             forms[rule.keyword] = [
-                {"label": field.label, "example": field.example, "text": text}
+                {"label": field.label, "example": field.example, "optional": field.optional, "text": text}
                 for field, text in zip(fields, texts, strict=True)
             ]
     return forms
@@ -170,7 +173,7 @@ def _grid(sketch: Sketch, node: Any, first: int) -> Data:
 
 def costs(desk: Desk) -> Data:
     """Return every candidate by its value, which does not depend on its cost, so that rows stay put while typing."""
-    standing, work = standing_of(desk), desk.work
+    work = desk.work
     if isinstance(ranking := work.inquiry.ranking, BeliefNetError):
         raise ranking
     offered, network = work.costs, work.sketch.network
@@ -190,4 +193,4 @@ def costs(desk: Desk) -> Data:
     ]
     notes = [f"… and {len(ranked) - len(shown):,} more that are worth less."] * (len(shown) < len(ranked))
     notes += [f"Left out: {listing(ranking.left_out)}, known anyway or only after deciding."] * bool(ranking.left_out)
-    return standing | {"rows": rows, "deciding": bool(ranking.decision), "notes": notes}
+    return {"rows": rows, "deciding": bool(ranking.decision), "notes": notes}

@@ -9,12 +9,13 @@ from beliefnet.analysis.trails import Trails
 from beliefnet.analysis.value import Candidate, Ranking
 from beliefnet.model.errors import BeliefNetError
 from beliefnet.model.findings import Finding
+from beliefnet.model.names import listing
 from beliefnet.model.network import Network
 from beliefnet.model.nodes import Chance, Decision, Node, Utility
 from beliefnet.model.odds import say_percent
 from beliefnet.present import layout
 from beliefnet.present.document import say_number
-from beliefnet.present.drawing import MOST_STATES_DRAWN
+from beliefnet.present.layout import MOST_STATES_DRAWN
 from beliefnet.workspace.inquiry import Inquiry
 from beliefnet.workspace.work import Work
 
@@ -148,6 +149,8 @@ class _Painter:
             return "unfilled", "rows to fill"
         if name in self.inquiry.do:
             return "found", "set by you (do)"
+        if watched := self._depends_on(node):
+            return "", f"best depends on {listing(watched)}"
         if isinstance(node, Decision | Utility):
             return ("found", "chosen") if finding else ("", type(node).__name__.lower())
         if finding:
@@ -166,11 +169,15 @@ class _Painter:
             return "idle", "screened off" if variable in self.connectable else "independent"
         return "", "worth nothing" * bool(candidate)
 
+    def _depends_on(self, node: Node) -> tuple[str, ...]:
+        """Return what a decision's best option turns on. If anything, always taking one option falls short."""
+        policy = self.advice.policies.get(node.name) if self.advice else None
+        return policy.depends_on if policy else ()
+
     def _rows(self, node: Node) -> list[Data]:
         finding, done = self.findings.get(node.name), self.inquiry.do.get(node.name)
         if isinstance(node, Utility):
-            label = "expected" if len(self.network.utilities) == 1 else "all utilities"
-            return [{"text": label, "figure": say_number(self.advice.expected_utility) if self.advice else "?"}]
+            return [{"text": "expected", "figure": say_number(self.advice.parts[node.name]) if self.advice else "?"}]
         rows = [
             {"state": state, "mark": "seen" if state == done else _mark(finding, place)}
             for place, state in enumerate(node.states)
@@ -181,7 +188,8 @@ class _Painter:
         best = max(worths.values(), default=None)
         for row in rows:
             worth = worths.get(row["state"])
-            row |= {"figure": say_number(worth), "aside": "best" * (worth is not None and worth == best)}
+            aside = "" if worth is None else "always" if self._depends_on(node) else "best" * (worth == best)
+            row |= {"figure": say_number(worth), "aside": aside}
         return _fewer(rows, {state: worth - min(worths.values()) for state, worth in worths.items()})
 
     def _with_beliefs(self, node: Chance, rows: list[Data]) -> list[Data]:

@@ -37,8 +37,8 @@ def as_python(work: Work, filename: str) -> str:
         target = ""
     if inquiry.deciding or target:
         lines.append(f"print(bn.value_of_information(net, evidence{target}))")
-    if inquiry.deciding and work.costs:
-        lines.append(f"print(bn.plan_tests(net, evidence, costs={work.costs!r}))")
+    if inquiry.deciding and work.tests:
+        lines.append(f"print(bn.plan_tests(net, evidence, costs={work.tests!r}))")
     return "\n".join(lines) + "\n"
 
 

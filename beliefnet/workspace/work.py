@@ -1,12 +1,16 @@
 """Everything about one network that a person would be sorry to lose, as an immutable value."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from beliefnet.analysis.value import Ranking
 from beliefnet.formats import toml
+from beliefnet.model.errors import ConversionWarning
+from beliefnet.model.names import listing
 from beliefnet.model.network import Network
 from beliefnet.model.nodes import Chance
 from beliefnet.present.layout import Point, placed
@@ -58,6 +62,12 @@ class Work:
         chance = (node for node in self.sketch.nodes if isinstance(node, Chance))
         return {node.name: node.cost for node in chance if node.cost or node.name in self.free_tests}
 
+    @property
+    def tests(self) -> dict[str, float]:
+        """The costs of only those that can be run now."""
+        ranking = self.inquiry.ranking if self.costs else None
+        return {name: cost for name, cost in self.costs.items() if isinstance(ranking, Ranking) and name in ranking}
+
     def asking(self, **changes: Any) -> "Work":
         return replace(self, inquiry=replace(self.inquiry, **changes))
 
@@ -66,6 +76,9 @@ class Work:
 
     def network_to_save(self) -> Network:
         network = self.sketch.finished()
+        if free := listing(sorted(self.free_tests)):
+            message = f"In a file a cost of 0 is no cost at all, so {free} will not be listed among the tests."
+            warnings.warn(message, ConversionWarning, stacklevel=2)
         return network.replace(*(network[name].with_checked(position=at) for name, at in self.positions.items()))
 
     def sketch_as_data(self) -> dict[str, Any]:

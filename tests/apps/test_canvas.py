@@ -57,6 +57,31 @@ def test_ten_quick_clicks_all_arrive(page):
     )
 
 
+def test_typing_outruns_a_slow_connection_and_loses_nothing(page):
+    lag = {"offline": False, "latency": 200, "downloadThroughput": -1, "uploadThroughput": -1}
+    page.context.new_cdp_session(page).send("Network.emulateNetworkConditions", lag)
+    press(page, "Build")
+    page.get_by_label("New node").press_sequentially("Dew\nFog\n", delay=30)
+    expect(page.get_by_label("Name", exact=True)).to_have_value("Fog")
+    page.get_by_label("New state").press_sequentially("low\nhigh\n", delay=30)
+    expect(page.get_by_label("Fog = high", exact=True)).to_be_visible()
+    page.get_by_label("Name", exact=True).fill("Mist")
+    page.get_by_label("Fog = yes", exact=True).click()
+    page.keyboard.type("1:1:1:1\n", delay=60)
+    expect(node(page, "Mist").locator("[data-state]")).to_contain_text(["yes 25", "no 25", "low 25", "high 25"])
+    node(page, "WetGrass").click()
+    page.get_by_label("Rain = yes alone causes it").fill("50%")
+    page.get_by_label("Note").fill("unfinished")
+    settle(page)
+    page.reload()
+    expect(page.get_by_label("Note")).to_have_value("unfinished")
+    expect(state(page, "WetGrass", "yes")).to_contain_text("18.0%")  # 1 - 0.99 × 0.9 × 0.92
+    press(page, "Delete node")
+    settle(page)
+    page.keyboard.press("Control+z")
+    expect(page.locator("[data-node]")).to_have_count(5)
+
+
 def test_each_refusal_says_why_and_leaves_the_last_good_state(page):
     open_example(page, "faculty")
     state(page, "Smart", "yes").click()

@@ -1,6 +1,7 @@
 import random
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import beliefnet as bn
@@ -179,9 +180,23 @@ def test_doing_says_nothing_of_causes():
 def test_each_open_decision_shows_its_options():
     desk = desk_on("tests/networks/oil_two_decisions.toml")
     assert (figures(desk, "Test"), figures(desk, "Drill")) == (["22.5", "20"], ["20", "0"])
+    do(desk, "toggle", node="Test", state="yes")
+    drill = next(node for node in panels.canvas(desk)["nodes"] if node["name"] == "Drill")
+    assert (drill["remark"], drill["rows"][0]["aside"]) == ("best depends on Seismic", "always")
+    assert figures(desk, "Cost") == ["-10"]
     desk = desk_on("oil_wildcatter")
     do(desk, "toggle", node="Seismic", state="diffuse")
     assert figures(desk, "Drill") == ["-30.488", "0"]
+
+
+def test_learning_fills_only_the_rows_that_the_cases_show():
+    desk, cases = desk_on(None), pd.DataFrame({"A": ["yes", "yes"], "B": ["yes", "no"], "C": [None, None]})
+    for name in "ABC":
+        do(desk, "add_node", name=name, kind="chance")
+    do(desk, "add_arc", parent="A", child="B")
+    desk.change(actions.adopt_fitted, bn.fit(desk.work.sketch.network, cases), cases)
+    assert marks(desk) == {"B": [0, 2], "C": 2}
+    assert desk.work.sketch.network["C"].sample_size is None
 
 
 def test_slow_answers_wait_to_be_asked_for(monkeypatch):

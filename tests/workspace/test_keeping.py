@@ -32,9 +32,9 @@ def test_an_action_sent_again_is_applied_once_even_after_a_restart(tmp_path):
     work_id = shelf.add(bn.load("sprinkler"), "lawn")
     shelf.desk(work_id).receive("page", [click(1)])
     desk = Shelf(Store(tmp_path), "mine").desk(work_id)
-    desk.receive("page", [click(1), click(2, "Hail"), click(3, "WetGrass")])
+    refusals = desk.receive("page", [click(1), click(2, "Hail"), click(3, "WetGrass")])
     assert list(desk.work.inquiry.evidence) == ["Rain", "WetGrass"]
-    assert list(desk.refusals["page"]) == [2]
+    assert list(refusals) == [2]
 
 
 def test_two_servers_do_not_overwrite_each_other(tmp_path):

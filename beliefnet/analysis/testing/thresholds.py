@@ -75,6 +75,8 @@ def thresholds(
     [(0.375, 'indoors'), (0.667, 'porch'), (1.0, 'outdoors')]
     """
     with Situation(network, evidence, engine) as situation:
+        if not situation.network.decisions:
+            raise QuestionError("A threshold is where a choice changes, and this network has no decision.")
         stakes, nodes = Stakes(situation), situation.network.nodes
         stakes.require_one_decision("Finding thresholds")
         variable = stakes.variable(node)

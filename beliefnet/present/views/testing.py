@@ -25,7 +25,7 @@ def _exactness(result: BestTests | Plan) -> Document:
         return []
     return [
         f"This is the best found, not surely the best: there were too many tests to try {listing(result.untried)} "
-        f"as well. At most {say_number(result.most_missed)} is missed."
+        f"as well. At most {say_number(result.most_missed)}{' bits' * (result.net is None)} is missed."
     ]
 
 

@@ -1,0 +1,97 @@
+import math
+
+import pytest
+
+import beliefnet as bn
+from beliefnet import workshop
+from beliefnet.workshop.answers import Answers
+
+
+def question(name, number):
+    return workshop.exercises([name])[0].questions[number - 1]
+
+
+@pytest.mark.parametrize(
+    "typed", ["30%", "0.3", "3/10", "3:7", " 30 % ", "0,3", "3 in 10", "3 out of 10", "30 percent"]
+)
+def test_a_chance_is_read_however_it_is_typed(typed):
+    found = workshop.mark(question("odds_form", 1), typed)
+    assert found.decibels == pytest.approx(10 * math.log10((3 / 7) / (10 / 3)))
+    assert found.brier == pytest.approx(10 / 13 * 0.7**2 + 3 / 13 * 0.3**2)
+
+
+@pytest.mark.parametrize("typed", ["30", "lots", "", "-1", "1:2:3", "nan"])
+def test_what_cannot_be_read_is_not_marked(typed):
+    with pytest.raises(bn.BeliefNetError):
+        workshop.mark(question("odds_form", 1), typed)
+
+
+@pytest.mark.parametrize(
+    ("name", "number", "typed", "slip"),
+    [
+        ("odds_form", 1, "10:1", "prior ignored"),
+        ("odds_form", 1, "1:3", "evidence ignored"),
+        ("odds_form", 2, "85%", "sides swapped"),
+        ("base_rates", 1, "80%", "conditional reversed"),
+        ("base_rates", 2, "70%", "odds taken for a probability"),
+        ("tiny_prior", 1, "99.9%", "prior ignored"),
+        ("double_counting", 3, "23%", "dependent findings multiplied"),
+        ("screening_off", 3, "89%", "dependent findings multiplied"),
+        ("explaining_away", 3, "1/3", "explaining away missed"),
+        ("selection", 2, "53%", "explaining away missed"),
+        ("reinforcing_causes", 2, "70%", "reinforcement missed"),
+        ("seeing_and_doing", 3, "79%", "doing taken for seeing"),
+        ("worthless_test", 1, "50", "information taken for value"),
+        ("value_of_a_test", 4, "300", "test taken as perfect"),
+        ("value_of_a_test", 4, "$255", "baseline not subtracted"),
+        ("two_tests", 2, "0", "values added"),
+        ("two_experts", 2, "80%", "opinions averaged"),
+        ("two_experts", 3, "94%", "dependent findings multiplied"),
+        ("threshold", 1, "50%", "costs ignored"),
+        ("base_rates", 1, "8%", None),
+        ("base_rates", 1, "40%", None),
+    ],
+)
+def test_a_slip_is_known_by_its_number(name, number, typed, slip):
+    assert workshop.mark(question(name, number), typed).slips[:1] == ((slip,) if slip else ())
+
+
+def test_certainty_is_infinitely_wrong_unless_it_is_right():
+    assert "infinitely" in repr(workshop.mark(question("selection", 1), "100%"))
+    assert workshop.mark(question("selection", 3), "100%").decibels == 0
+
+
+def test_calibration():
+    found = workshop.calibration([workshop.mark(question("screening_off", n), "90%") for n in (1, 2)])
+    assert found.overconfidence == pytest.approx(0.9 - (0.58 + 0.7) / 2)
+    assert "overconfident" in repr(found)
+
+
+def handed_in(*guesses, seed=None):
+    answers = Answers()
+    answers.record(workshop.exercises(["odds_form"], seed=seed)[0], guesses)
+    return answers.to_bytes()
+
+
+def test_a_room_is_pooled_and_what_cannot_count_is_named():
+    files = {"a": handed_in("1:1", "10%"), "b": handed_in("9:1"), "c": handed_in("100%"), "d": handed_in("1%", seed=1)}
+    files |= {"copy": files["a"], "junk": b"[1]", "old": handed_in("1%").replace(b'"version": "', b'"version": "0')}
+    with pytest.warns(bn.ConversionWarning) as caught:
+        room = workshop.combine(files)
+    (first,) = (each for each in room.tallies if (each.seed, each.question) == (None, 1))
+    assert (first.guesses, first.mean, first.pool) == ((0.5, 0.9, 1), pytest.approx(0.8), pytest.approx(0.75))
+    assert [str(each.message)[9:13] for each in caught] == ["a: i", "junk", "old:"]
+    assert "The answer is 76.9%" in repr(room)
+    assert len(room.tallies) == 3
+
+
+def test_a_worksheet_is_self_contained_and_keeps_text_as_text(tmp_path):
+    text = 'title = "<b>x</b>"\nstory = "<i>"\nnetwork = "sprinkler"\n[[question]]\ntext = "<u>"\nbelief.Rain = "yes"'
+    (tmp_path / "own.toml").write_text(text)
+    chosen = workshop.exercises(folder=tmp_path)
+    sheet, key = (workshop.worksheet(chosen, answers=answers).html for answers in (False, True))
+    for page in (sheet, key):
+        assert page.count('src="data:image/svg') == page.count("src=") == 16
+        assert "&lt;b&gt;x" in page
+        assert "<u>" not in page
+    assert [answer in page for answer in ("76.9%", "explains it away") for page in (sheet, key)] == [False, True] * 2
