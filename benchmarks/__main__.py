@@ -7,6 +7,7 @@ from benchmarks import (
     beliefs,
     decisions,
     drop_in,
+    features,
     files,
     first_answer,
     fitting,
@@ -14,6 +15,7 @@ from benchmarks import (
     prediction,
     ranking,
     shapes,
+    startup,
     thresholds,
 )
 
@@ -32,6 +34,8 @@ SUITES = {
         thresholds,
         memory,
         app,
+        startup,
+        features,
     )
 }
 

@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 import streamlit as st
 
 import beliefnet as bn
-from beliefnet.model.display import as_html
 from beliefnet.present.document import Block
 from beliefnet.present.html import escape, render_html
 from beliefnet.workspace.transfers import noting, read_upload
@@ -26,7 +25,7 @@ def show(*things: Any) -> None:
         if isinstance(thing, list | Block):
             st.html(render_html(thing if isinstance(thing, list) else [thing]))
         else:
-            st.html(as_html(thing) or thing._repr_html_())
+            st.html(thing._repr_html_())
 
 
 def alert(text: str, kind: str = "refusal") -> None:

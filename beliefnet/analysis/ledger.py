@@ -18,7 +18,7 @@ from beliefnet.analysis.situation import Situation
 from beliefnet.analysis.trails import CommonEffect, Trail, Trails
 from beliefnet.inference.engine import Column, ZeroProbabilityError, logarithm
 from beliefnet.model.convert import NetworkLike
-from beliefnet.model.display import Result, as_sentence
+from beliefnet.model.display import Result, presenter
 from beliefnet.model.errors import QuestionError
 from beliefnet.model.findings import Evidence, Finding
 from beliefnet.model.odds import decibels, odds_from_log, probability_from_log_odds
@@ -86,7 +86,7 @@ class Step:
 
     @property
     def sentence(self) -> str:
-        return as_sentence(self)
+        return str(presenter("sentences").say_step(self))
 
 
 def natural_frequency(log_odds: float) -> tuple[int, int]:

@@ -13,7 +13,7 @@ from beliefnet.analysis.risk import Risk
 from beliefnet.analysis.situation import Situation
 from beliefnet.analysis.trails import Trails
 from beliefnet.model.convert import NetworkLike
-from beliefnet.model.display import Result, as_sentence
+from beliefnet.model.display import Result, presenter
 from beliefnet.model.errors import QuestionError, TooLargeError, UnknownNameError
 from beliefnet.model.findings import Evidence
 
@@ -85,7 +85,7 @@ class Candidate:
 
     @property
     def sentence(self) -> str:
-        return as_sentence(self)
+        return str(presenter("remarks").say_candidate(self))
 
 
 class Ranking(Result, Mapping[str, Candidate]):

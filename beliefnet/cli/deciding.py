@@ -5,14 +5,10 @@ from typing import Annotated, Any
 
 import typer
 
-from beliefnet.analysis import decisions, value
-from beliefnet.analysis.testing import new_tests, plans, sets
-from beliefnet.analysis.testing import thresholds as ranges
-from beliefnet.analysis.testing.together import value_together
+import beliefnet as bn
 from beliefnet.cli import options as o
 from beliefnet.cli.verbs import Case, verb
 from beliefnet.model.display import Result
-from beliefnet.present.plan_drawing import draw_plan
 
 verbs = typer.Typer()
 
@@ -29,7 +25,7 @@ def _outlook(case: Case, limited: bool, risk: str | None) -> dict[str, Any]:
 @verb(verbs, "decide oil_wildcatter -e Seismic=open", "decide monty_hall", "decide party --risk 72")
 def decide(case: Case, limited: Limited = False, risk: o.Risk = None, do: o.Do = None) -> Result:
     """Find the options of greatest expected utility."""
-    return decisions.decide(case.network, case.evidence, do=case.settings(do), **_outlook(case, limited, risk))
+    return bn.decide(case.network, case.evidence, do=case.settings(do), **_outlook(case, limited, risk))
 
 
 @verb(
@@ -50,7 +46,7 @@ def voi(
 ) -> Result:
     """Rank what to observe next, by its value of information."""
     tests, outlook = case.tests(candidates, costs), _outlook(case, limited, risk)
-    return value.value_of_information(
+    return bn.value_of_information(
         case.network, case.evidence, target=target, before=before, do=case.settings(do), **tests, **outlook
     )
 
@@ -67,7 +63,7 @@ def together(
 ) -> Result:
     """Value several observations together."""
     outlook = _outlook(case, limited, risk)
-    return value_together(
+    return bn.value_together(
         case.network, nodes, case.evidence, target=target, costs=case.costs(costs), before=before, **outlook
     )
 
@@ -78,7 +74,7 @@ def best_tests(
 ) -> Result:
     """Find the best set of tests to order at once."""
     tests = case.tests(candidates, costs)
-    return sets.best_tests(case.network, case.evidence, budget=budget, target=target, engine=case.engine, **tests)
+    return bn.best_tests(case.network, case.evidence, budget=budget, target=target, engine=case.engine, **tests)
 
 
 @verb(
@@ -96,9 +92,9 @@ def plan(
 ) -> Result:
     """Find the best plan of tests, each chosen by earlier results."""
     tests = case.tests(candidates, costs)
-    found = plans.plan_tests(case.network, case.evidence, budget=budget, target=target, engine=case.engine, **tests)
+    found = bn.plan_tests(case.network, case.evidence, budget=budget, target=target, engine=case.engine, **tests)
     if output:
-        draw_plan(found).save(output)
+        bn.draw_plan(found).save(output)
     return found
 
 
@@ -113,7 +109,7 @@ def new_test(
     target: o.Target = None,
 ) -> Result:
     """Value a test that is not in the network."""
-    return new_tests.value_of_new_test(
+    return bn.value_of_new_test(
         case.network,
         *case.hypothesis(hypothesis),
         case.evidence,
@@ -130,4 +126,4 @@ def new_test(
 def thresholds(case: Case, hypothesis: o.Hypothesis, candidates: o.Candidates = None, costs: o.Costs = None) -> Result:
     """Show at which beliefs to act, and at which to test."""
     tests = case.tests(candidates, costs)
-    return ranges.thresholds(case.network, *case.hypothesis(hypothesis), case.evidence, engine=case.engine, **tests)
+    return bn.thresholds(case.network, *case.hypothesis(hypothesis), case.evidence, engine=case.engine, **tests)

@@ -4,13 +4,9 @@ from typing import Annotated
 
 import typer
 
-from beliefnet.analysis.robustness import loose_numbers
-from beliefnet.analysis.robustness import sensitivity as curves
-from beliefnet.analysis.robustness.findings import weigh_findings
-from beliefnet.analysis.viewpoints import comparison, questions
+import beliefnet as bn
 from beliefnet.cli import options as o
 from beliefnet.cli.verbs import Case, verb
-from beliefnet.formats.files import load
 from beliefnet.model.display import Result
 
 verbs = typer.Typer()
@@ -27,7 +23,7 @@ def sensitivity(
 ) -> Result:
     """Show which numbers a belief or the expected utility hangs on."""
     node, state = case.hypothesis(belief) if belief else (None, None)
-    return curves.sensitivity(case.network, node, state, case.evidence, odds_factor=odds_factor, engine=case.engine)
+    return bn.sensitivity(case.network, node, state, case.evidence, odds_factor=odds_factor, engine=case.engine)
 
 
 @verb(verbs, "tune burglary Burglary=yes --to 50% -e John=yes -e Mary=yes", "tune party")
@@ -38,16 +34,16 @@ def tune(
 ) -> Result:
     """Find the least change that moves a belief or a decision."""
     if belief and to:
-        return curves.smallest_change(case.network, *case.hypothesis(belief), case.evidence, to=to, engine=case.engine)
+        return bn.smallest_change(case.network, *case.hypothesis(belief), case.evidence, to=to, engine=case.engine)
     if belief or to:
         raise typer.BadParameter("give both NODE=STATE and --to, or neither.")
-    return curves.flip_decision(case.network, case.evidence, engine=case.engine)
+    return bn.flip_decision(case.network, case.evidence, engine=case.engine)
 
 
 @verb(verbs, "findings asia lung=yes -e smoke=yes -e xray=yes -e dysp=no")
 def findings(case: Case, hypothesis: o.Hypothesis) -> Result:
     """Show which findings matter, and which conflict with the rest."""
-    return weigh_findings(case.network, *case.hypothesis(hypothesis), case.evidence, engine=case.engine)
+    return bn.weigh_findings(case.network, *case.hypothesis(hypothesis), case.evidence, engine=case.engine)
 
 
 @verb(verbs, "uncertainty oil_wildcatter --sample-size 10 --seeing Seismic")
@@ -63,7 +59,7 @@ def uncertainty(
     seed: int = 0,
 ) -> Result:
     """Give intervals, and rank the rows worth knowing better."""
-    return loose_numbers.uncertainty(
+    return bn.uncertainty(
         case.network,
         case.evidence,
         nodes=nodes or None,
@@ -81,7 +77,7 @@ def uncertainty(
 @verb(verbs, "reading oil_wildcatter Seismic")
 def reading(case: Case, node: Node) -> Result:
     """Merge a node's states as far as its value allows."""
-    return questions.coarsest_reading(case.network, node, case.evidence, engine=case.engine)
+    return bn.coarsest_reading(case.network, node, case.evidence, engine=case.engine)
 
 
 @verb(
@@ -103,7 +99,7 @@ def question(
     target: o.Target = None,
 ) -> Result:
     """Value a yes-or-no question that may be misunderstood."""
-    return questions.value_of_question(
+    return bn.value_of_question(
         case.network,
         node,
         states,
@@ -126,9 +122,9 @@ def compare(
     risk: o.Risk = None,
 ) -> Result:
     """Compare two people's networks on the same evidence."""
-    return comparison.compare_views(
+    return bn.compare_views(
         case.network,
-        load(other),
+        bn.load(other),
         case.evidence,
         candidates=candidates or None,
         risk=o.read_risk(risk),

@@ -7,13 +7,11 @@ from typing import Annotated, Any
 
 import typer
 
+import beliefnet as bn
 from beliefnet.cli import options as o
-from beliefnet.formats.case_tables import read_cases
-from beliefnet.formats.files import load, save
 from beliefnet.model.errors import QuestionError
 from beliefnet.model.names import Names, fold
 from beliefnet.model.odds import read_number, say_percent
-from beliefnet.present import chart
 from beliefnet.present.document import printable
 
 verbs = typer.Typer()
@@ -33,14 +31,14 @@ Positive = Annotated[
 def _show(result: Any, chart_file: Path | None, as_json: bool) -> None:
     o.show(result, as_json)
     if chart_file:
-        chart(result).save(chart_file)
+        bn.chart(result).save(chart_file)
 
 
 def _destination(source: str | None, node: str | None, output: Path | None) -> Any:
     """Open the network first, so that a fault shows before anyone has answered questions."""
     if len({source is None, node is None, output is None}) > 1:
         raise QuestionError("To put the result into a network, give all of --network, --node and -o.")
-    return load(source) if source else None
+    return bn.load(source) if source else None
 
 
 def _has_row(network: Any, node: str, given: list[str] | None) -> bool:
@@ -62,7 +60,7 @@ def _put(network: Any, node: str, judged: Any, given: list[str] | None, cuts: li
         changed = judgement.with_row(network, node, judged, row, cuts=cuts or None)
     else:
         changed = network.replace(judgement.as_node(node, judged, cuts=cuts or None))
-    save(changed, output)
+    bn.save(changed, output)
     saved, position = find_row(changed, node, row)
     shares = (f"{state} {say_percent(p)}" for state, p in zip(saved.states, saved.table[position], strict=True))
     typer.echo(printable(f"Wrote {output}, where that row of {saved.name} is {', '.join(shares)}."), err=True)
@@ -108,7 +106,7 @@ def elicit(
     if network and node and output:
         _put(network, node, judged, given, cuts, output)
     if chart_file:
-        chart(judged).save(chart_file)
+        bn.chart(judged).save(chart_file)
 
 
 @verbs.command(
@@ -164,7 +162,7 @@ def pool(
 
 
 def _columns(path: Path, names: list[str]) -> list[Any]:
-    table = read_cases(path, names)
+    table = bn.read_cases(path, names)
     headings = Names(list(table.columns), f"a column of {path}")
     return [table.iloc[:, headings[name]] for name in names]
 
@@ -190,8 +188,8 @@ def score(
     from beliefnet import judgement
 
     if source and not forecast:
-        network = load(source)
-        card = judgement.score_network(network, read_cases(cases, network), outcome, positive, bins=bins)
+        network = bn.load(source)
+        card = judgement.score_network(network, bn.read_cases(cases, network), outcome, positive, bins=bins)
     elif forecast and not source:
         said, happened = _columns(cases, [forecast, outcome])
         card = judgement.score_forecasts(said, happened, positive=positive, bins=bins)
@@ -241,6 +239,6 @@ def threshold(
         if not detects:
             raise QuestionError("Say what the test is of, with --detects NODE=STATE.")
         condition, _, state = o.split_setting(network, detects)
-        save(network.replace(best.node(network, node, (condition, state))), output)
+        bn.save(network.replace(best.node(network, node, (condition, state))), output)
         typer.echo(f"Wrote {output}", err=True)
     _show(found if len(markers) > 1 else best, chart_file, as_json)

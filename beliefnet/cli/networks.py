@@ -5,13 +5,11 @@ from typing import Annotated
 
 import typer
 
-from beliefnet.analysis import overview
+import beliefnet as bn
 from beliefnet.cli import options as o
 from beliefnet.cli.verbs import Case, verb
 from beliefnet.formats.examples import bnlearn_files, example_files
-from beliefnet.formats.files import load, save
 from beliefnet.model.names import Names
-from beliefnet.present import drawing, reports
 from beliefnet.present.document import Table
 
 verbs = typer.Typer()
@@ -20,13 +18,13 @@ verbs = typer.Typer()
 @verbs.command(epilog=o.examples("check asia", "check munin --json"))
 def check(source: o.Source, as_json: o.Json = False, _limit: o.MemoryLimit = o.GIGABYTES) -> None:
     """Check a network, and show what inference on it will cost."""
-    o.show(overview.check(load(source)), as_json)
+    o.show(bn.check(bn.load(source)), as_json)
 
 
 @verbs.command(epilog=o.examples("convert alarm alarm.xdsl", "convert alarm.xdsl alarm.toml"))
 def convert(source: o.Source, output: Annotated[Path, typer.Argument(help="Its suffix names the format.")]) -> None:
     """Save a network as .toml, .xdsl, .net, .bif, .xml or .uai."""
-    save(load(source), output)
+    bn.save(bn.load(source), output)
     o.show_document([f"Wrote {output}"])
 
 
@@ -37,7 +35,7 @@ def draw(
     do: o.Do = None,
 ) -> None:
     """Draw a network with beliefs on its nodes."""
-    drawing.draw(case.network, case.evidence, do=case.settings(do), engine=case.engine).save(output)
+    bn.draw(case.network, case.evidence, do=case.settings(do), engine=case.engine).save(output)
     o.show_document([f"Wrote {output}"])
 
 
@@ -52,9 +50,7 @@ def report(
 ) -> None:
     """Write one HTML page that a client can read."""
     chosen, tests = case.hypothesis(hypothesis) if hypothesis else None, case.tests(candidates, costs)
-    reports.report(case.network, case.evidence, hypothesis=chosen, budget=budget, engine=case.engine, **tests).save(
-        output
-    )
+    bn.report(case.network, case.evidence, hypothesis=chosen, budget=budget, engine=case.engine, **tests).save(output)
     o.show_document([f"Wrote {output}"])
 
 
@@ -68,7 +64,7 @@ def examples(
     if name:
         typer.echo(files[Names(list(files), "an example").match(name)].read_text(encoding="utf-8"), nl=False)
         return
-    networks = {example: load(path) for example, path in files.items()}
+    networks = {example: bn.load(path) for example, path in files.items()}
     if as_json:
         o.show_json(
             [{"name": n, "title": net.title, "note": net.note, "nodes": len(net)} for n, net in networks.items()]

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from beliefnet.analysis import risk
+import beliefnet as bn
 from beliefnet.inference.limits import DEFAULT_GIGABYTES, set_memory_limit
 from beliefnet.model.display import Result
 from beliefnet.model.errors import EvidenceError, QuestionError, UnknownNameError
@@ -107,11 +107,11 @@ def read_settings(network: Network, texts: Iterable[str] | None) -> dict[str, An
     return evidence
 
 
-def read_risk(text: str | None) -> risk.Risk | None:
+def read_risk(text: str | None) -> "bn.Exponential | dict[float, float] | None":
     if text is None:
         return None
     if "=" not in text:
-        return risk.Exponential(read_number(text))
+        return bn.Exponential(read_number(text))
     points = (point.partition("=") for point in text.split(","))
     return {read_number(money): read_number(utility) for money, _, utility in points}
 

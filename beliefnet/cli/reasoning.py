@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from beliefnet.analysis import assignments, beliefs, ledger
+import beliefnet as bn
 from beliefnet.cli import options as o
 from beliefnet.cli.verbs import Case, verb
-from beliefnet.formats.case_output import write_cases, write_csv
+from beliefnet.formats.case_output import write_csv
 from beliefnet.model.display import Result
 
 verbs = typer.Typer()
@@ -29,12 +29,10 @@ def query(
 ) -> Result:
     """Show the belief in every node, given the evidence."""
     if not joint:
-        return beliefs.beliefs(
-            case.network, case.evidence, nodes=nodes or None, do=case.settings(do), engine=case.engine
-        )
+        return bn.beliefs(case.network, case.evidence, nodes=nodes or None, do=case.settings(do), engine=case.engine)
     if not nodes:
         raise typer.BadParameter("name the nodes to show together.", param_hint="--joint")
-    return assignments.joint(case.network, nodes, case.evidence, do=case.settings(do), engine=case.engine)
+    return bn.joint(case.network, nodes, case.evidence, do=case.settings(do), engine=case.engine)
 
 
 @verb(
@@ -50,7 +48,7 @@ def explain(
 ) -> Result:
     """Show how each finding moves the odds of a hypothesis."""
     node, state = case.hypothesis(hypothesis)
-    return ledger.explain(
+    return bn.explain(
         case.network, node, state, case.evidence, against=against, do=case.settings(do), engine=case.engine
     )
 
@@ -58,9 +56,7 @@ def explain(
 @verb(verbs, "likeliest asia -e dysp=yes", "likeliest asia tub lung bronc -e xray=yes")
 def likeliest(case: Case, nodes: o.Nodes = None, do: o.Do = None) -> Result:
     """Find the most probable explanation of the evidence."""
-    return assignments.most_probable(
-        case.network, case.evidence, nodes=nodes or None, do=case.settings(do), engine=case.engine
-    )
+    return bn.most_probable(case.network, case.evidence, nodes=nodes or None, do=case.settings(do), engine=case.engine)
 
 
 @verb(verbs, "sample asia -n 5 --seed 1", "sample asia -n 1000 -e dysp=yes -o cases.csv", without=("engine",))
@@ -72,9 +68,9 @@ def sample(
     do: o.Do = None,
 ) -> None:
     """Draw random cases, as CSV."""
-    cases = assignments.sample(case.network, count, case.evidence, seed=seed, do=case.settings(do))
+    cases = bn.sample(case.network, count, case.evidence, seed=seed, do=case.settings(do))
     if output:
-        write_cases(cases, output)
+        bn.write_cases(cases, output)
     if case.as_json:
         o.show_json(cases.to_dict(orient="records"))
     elif not output:

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from beliefnet.analysis import fitting, prediction
+import beliefnet as bn
+from beliefnet.analysis import prediction
 from beliefnet.analysis.progress import tracking
 from beliefnet.cli import options as o
-from beliefnet.formats.case_output import write_cases, write_csv
-from beliefnet.formats.case_tables import case_chunks, read_cases
-from beliefnet.formats.files import load, save
+from beliefnet.formats.case_output import write_csv
+from beliefnet.formats.case_tables import case_chunks
 from beliefnet.model.names import listing
 
 if TYPE_CHECKING:
@@ -45,13 +45,13 @@ def predict(
     _limit: o.MemoryLimit = o.GIGABYTES,
 ) -> None:
     """Add beliefs or advice to each row of a table."""
-    network = load(source)
+    network = bn.load(source)
 
     def answered() -> Iterator["pd.DataFrame"]:
         done = impossible = 0
         with tracking(True, None) as report:
             for chunk in case_chunks(cases, network, sheet=sheet):
-                found = prediction.predict(
+                found = bn.predict(
                     network,
                     chunk,
                     targets or (),
@@ -68,7 +68,7 @@ def predict(
             typer.echo(f"Note: {impossible:,} of {done:,} cases are impossible, and are flagged so.", err=True)
 
     if output:
-        write_cases(answered(), output)
+        bn.write_cases(answered(), output)
     else:
         write_csv(answered(), sys.stdout.buffer)
 
@@ -91,10 +91,10 @@ def fit(
     _limit: o.MemoryLimit = o.GIGABYTES,
 ) -> None:
     """Learn or update a network's tables from cases."""
-    network = load(source)
-    table = read_cases(cases, network, sheet=sheet)
-    fitted = fitting.fit(network, table, prior_strength=prior_strength, from_scratch=from_scratch, nodes=nodes or None)
-    save(fitted, output)
+    network = bn.load(source)
+    table = bn.read_cases(cases, network, sheet=sheet)
+    fitted = bn.fit(network, table, prior_strength=prior_strength, from_scratch=from_scratch, nodes=nodes or None)
+    bn.save(fitted, output)
     kept = [name for name in network if fitted[name] == network[name]]
     o.show_document(
         [f"Learned from {len(table):,} cases and wrote {output}", *[f"Unchanged: {listing(kept)}."] * bool(kept)]

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import typer
 
+import beliefnet as bn
 from beliefnet.cli import options as o
-from beliefnet.formats.files import load
 from beliefnet.model.display import Result
 from beliefnet.model.names import Names
 from beliefnet.model.network import Network
@@ -48,7 +48,7 @@ def verb(group: typer.Typer, *examples: str, without: tuple[str, ...] = ()) -> C
             _limit: o.MemoryLimit = o.GIGABYTES,
             **own: Any,
         ) -> None:
-            network = load(source)
+            network = bn.load(source)
             saved = (
                 {}
                 if scenario is None

@@ -19,6 +19,7 @@ from beliefnet.workshop.own_belief import own_belief
 from beliefnet.workshop.sitting import sit
 
 verbs = typer.Typer(
+    name="workshop",
     no_args_is_help=True,
     help="Exercises in which you guess first, and then see the working.",
     epilog=o.examples("workshop list", "workshop sheet -o sheet.html"),

@@ -17,6 +17,7 @@ from beliefnet.formats.drafts import (
     read_array,
     read_floats,
 )
+from beliefnet.formats.exporting import IDENTIFIER, Dialect
 from beliefnet.formats.scanner import C_COMMENT, Scanner, split_words
 from beliefnet.formats.text import decode, encoding_of
 from beliefnet.model.errors import BeliefNetError, FileError
@@ -152,3 +153,6 @@ def write(network: Network) -> str:
             lines.append(f"  {label} {row.replace(' ', ', ')};")
         lines.append("}")
     return "\n".join(lines) + "\n"
+
+
+DIALECT = Dialect("BIF", write, read, "// {}", state_names=rf"{IDENTIFIER}|0|[1-9][0-9]*", holds_decisions=False)

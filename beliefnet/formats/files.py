@@ -3,18 +3,17 @@
 import contextlib
 import csv
 import gzip
+import importlib
 import io
 import os
 import shutil
-import uuid
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-from beliefnet.formats import bif, genie, hugin, netica, toml, uai, xmlbif
+from beliefnet.formats import toml
 from beliefnet.formats.examples import bnlearn_files, example_files
-from beliefnet.formats.exporting import IDENTIFIER, Dialect, export, restore
 from beliefnet.model.convert import NetworkLike, as_network
 from beliefnet.model.errors import BeliefNetError, FileError, TooLargeError, UnknownNameError
 from beliefnet.model.names import Names, listing
@@ -23,22 +22,21 @@ from beliefnet.model.network import Network
 FilePath = str | os.PathLike[str]
 
 MOST_FILE_BYTES = 200_000_000  # after unzipping; the largest bnlearn network has 5.5 MB
-XML_TEXT = r"[^\s\x00-\x1f\ufffe\uffff](?:[^\x00-\x1f\ufffe\uffff]*[^\s\x00-\x1f\ufffe\uffff])?"
-XMLBIF = Dialect("XMLBIF", xmlbif.write, xmlbif.read, "<!-- {} -->", XML_TEXT, XML_TEXT)
-DIALECTS = {
-    ".xdsl": Dialect("XDSL", genie.write, genie.read, "<!-- {} -->"),
-    ".net": Dialect("Hugin's format", hugin.write, hugin.read, "% {}", state_names=r"[!#-\[\]-~](?:[ !#-\[\]-~]*)"),
-    ".bif": Dialect(
-        "BIF", bif.write, bif.read, "// {}", state_names=rf"{IDENTIFIER}|0|[1-9][0-9]*", holds_decisions=False
-    ),
-    **dict.fromkeys((".xml", ".bifxml", ".xmlbif", ".xbif"), XMLBIF),
-    ".uai": Dialect("UAI", uai.write, uai.read, None, holds_decisions=False),
+MODULES = {
+    ".toml": "toml",
+    ".xdsl": "genie",
+    ".net": "hugin",
+    ".bif": "bif",
+    **dict.fromkeys((".xml", ".bifxml", ".xmlbif", ".xbif"), "xmlbif"),
+    ".uai": "uai",
+    **dict.fromkeys((".dne", ".dnet"), "netica"),
 }
-READERS: dict[str, Callable[[bytes], Network]] = {
-    ".toml": toml.read,
-    **{suffix: dialect.read for suffix, dialect in DIALECTS.items()},
-    **dict.fromkeys((".dne", ".dnet"), netica.read),
-}
+READ_ONLY = ("netica",)
+
+
+def _module(name: str) -> Any:
+    """Each format has `read`, and each foreign one that can be written has a DIALECT."""
+    return importlib.import_module(f"beliefnet.formats.{name}")
 
 
 def load(source: FilePath) -> Network:
@@ -68,8 +66,8 @@ def load_bytes(content: bytes, filename: str) -> Network:
 
 def _read(stream: BinaryIO, filename: str) -> Network:
     suffix = Path(filename.lower().removesuffix(".gz")).suffix
-    if suffix not in READERS:
-        raise FileError(f"a network file ends in {listing(READERS, 'or')}, and may be gzipped.")
+    if suffix not in MODULES:
+        raise FileError(f"a network file ends in {listing(MODULES, 'or')}, and may be gzipped.")
     unzipped = gzip.GzipFile(fileobj=stream) if filename.lower().endswith(".gz") else stream
     content = bytearray()
     while chunk := unzipped.read(1 << 18):
@@ -77,7 +75,12 @@ def _read(stream: BinaryIO, filename: str) -> Network:
         if len(content) > MOST_FILE_BYTES:
             raise TooLargeError(f"it is past the limit of {MOST_FILE_BYTES // 10**6} MB.")
     whole = bytes(content)
-    return READERS[suffix](whole) if suffix == ".toml" else restore(READERS[suffix](whole), whole)
+    network: Network = _module(MODULES[suffix]).read(whole)
+    if suffix == ".toml":
+        return network
+    from beliefnet.formats.exporting import restore
+
+    return restore(network, whole)
 
 
 def save(network: NetworkLike, path: FilePath) -> None:
@@ -92,12 +95,16 @@ def save(network: NetworkLike, path: FilePath) -> None:
 
 def to_bytes(network: NetworkLike, filename: str) -> bytes:
     """Return what `save` would write to a file of this name."""
+    from beliefnet.formats.exporting import export
+
     with naming_file(filename):
         suffix = Path(filename.lower().removesuffix(".gz")).suffix
-        if suffix != ".toml" and suffix not in DIALECTS:
-            raise FileError(f"a network is saved as {listing(['.toml', *DIALECTS], 'or')}.")
+        if suffix not in (writable := [each for each in MODULES if MODULES[each] not in READ_ONLY]):
+            raise FileError(f"a network is saved as {listing(writable, 'or')}.")
         checked = as_network(network)
-        content = (toml.write(checked) if suffix == ".toml" else export(checked, DIALECTS[suffix])).encode()
+        content = (
+            toml.write(checked) if suffix == ".toml" else export(checked, _module(MODULES[suffix]).DIALECT)
+        ).encode()
     return gzip.compress(content, mtime=0) if filename.lower().endswith(".gz") else content
 
 
@@ -105,7 +112,7 @@ def to_bytes(network: NetworkLike, filename: str) -> bytes:
 def replacing(path: FilePath) -> Iterator[BinaryIO]:
     """Write beside the file, and put the result in its place only when it is complete."""
     target = Path(path).expanduser().resolve()
-    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    draft = target.with_name(f".{os.urandom(16).hex()}.tmp")
     try:
         with draft.open("xb") as stream:
             if target.exists():

@@ -19,6 +19,7 @@ from beliefnet.formats.drafts import (
     read_floats,
     tell,
 )
+from beliefnet.formats.exporting import Dialect
 from beliefnet.formats.markup import Element, add, parse, to_text
 from beliefnet.model.errors import FileError
 from beliefnet.model.names import Names
@@ -192,3 +193,6 @@ def _definition(network: Network, variable: int) -> tuple[str, dict[str, str]]:
             }
     numbers = " ".join(number_rows(network.table(node.name)))
     return ("utility", {"utilities": numbers}) if isinstance(node, Utility) else ("cpt", {"probabilities": numbers})
+
+
+DIALECT = Dialect("XDSL", write, read, "<!-- {} -->")

@@ -7,6 +7,7 @@ import re
 import numpy as np
 
 from beliefnet.formats.drafts import Draft, Shape, assemble, by_name, fault, number_rows, read_array, tell
+from beliefnet.formats.exporting import Dialect
 from beliefnet.formats.scanner import Scanner, Section, quoted, split_words
 from beliefnet.formats.text import decode, encoding_of
 from beliefnet.model.network import Network
@@ -136,3 +137,6 @@ def _nested(table: Array) -> str:
     for size in reversed(table.shape[:-1]):
         groups = ["(" + "\n    ".join(groups[start : start + size]) + ")" for start in range(0, len(groups), size)]
     return groups[0]
+
+
+DIALECT = Dialect("Hugin's format", write, read, "% {}", state_names=r"[!#-\[\]-~](?:[ !#-\[\]-~]*)")

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from beliefnet.formats.drafts import Draft, assemble, fault, number_rows
+from beliefnet.formats.exporting import Dialect
 from beliefnet.formats.text import decode
 from beliefnet.model.network import Network
 
@@ -71,3 +72,6 @@ def write(network: Network) -> str:
         table = network.table(name)
         lines += ["", str(table.size), *number_rows(table)]
     return "\n".join(lines) + "\n"
+
+
+DIALECT = Dialect("UAI", write, read, None, holds_decisions=False)

@@ -5,6 +5,7 @@ import xml.etree.ElementTree as ET
 
 from beliefnet.formats import genie
 from beliefnet.formats.drafts import Draft, Shape, assemble, by_name, child_slowest, fault, number_rows, read_array
+from beliefnet.formats.exporting import Dialect
 from beliefnet.formats.markup import Element, add, parse, to_text
 from beliefnet.model.network import Network
 from beliefnet.model.nodes import Chance, Decision, Node, Utility
@@ -78,3 +79,7 @@ def write(network: Network) -> str:
             if not isinstance(node, Decision):
                 add(definition, "TABLE", " ".join(number_rows(network.table(node.name))))
     return to_text(root)
+
+
+XML_TEXT = r"[^\s\x00-\x1f\ufffe\uffff](?:[^\x00-\x1f\ufffe\uffff]*[^\s\x00-\x1f\ufffe\uffff])?"
+DIALECT = Dialect("XMLBIF", write, read, "<!-- {} -->", XML_TEXT, XML_TEXT)

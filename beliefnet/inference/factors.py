@@ -42,7 +42,12 @@ class Factors:
             return np.full(len(node.options), 1 / len(node.options))
         if isinstance(node, Utility):
             # Measuring from the end where most values lie keeps one extreme value from costing them digits.
-            lowest, middle, highest = map(float, np.quantile(np.unique(node.table), [0, 0.5, 1]))
+            values = sorted(set(node.table.ravel().tolist()))
+            lowest, middle, highest = (
+                values[0],
+                (values[len(values) // 2] + values[~(len(values) // 2)]) / 2,
+                values[-1],
+            )
             origin, far = (lowest, highest) if middle - lowest < highest - middle else (highest, lowest)
             self.utility_scale[variable] = origin, far - origin
             scaled = np.abs((node.table - origin) / (far - origin or 1))

@@ -1,31 +1,20 @@
 """How values show themselves.
 
-The lower layers only declare these hooks. `beliefnet.present` fills them in, so imports still point down.
+`beliefnet.present` does the showing. It is loaded by name and only when needed, so imports still point down.
 """
 
 import dataclasses
+import importlib
 import math
 from collections.abc import Mapping
-from functools import singledispatch
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-@singledispatch
-def as_text(value: object) -> str:
-    return object.__repr__(value)
-
-
-@singledispatch
-def as_html(value: object) -> str | None:
-    return None
-
-
-@singledispatch
-def as_sentence(value: object) -> str:
-    raise NotImplementedError(type(value))
+def presenter(module: str) -> Any:
+    return importlib.import_module(f"beliefnet.present.{module}")
 
 
 class Result:
@@ -50,10 +39,10 @@ class Result:
         return pd.DataFrame(self._rows())
 
     def __repr__(self) -> str:
-        return as_text(self)
+        return str(presenter("forms").as_text(self))
 
-    def _repr_html_(self) -> str | None:
-        return as_html(self)
+    def _repr_html_(self) -> str:
+        return str(presenter("forms").as_html(self))
 
 
 def _plain(value: Any) -> Any:

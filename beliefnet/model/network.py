@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from beliefnet.model.display import as_html
+from beliefnet.model.display import presenter
 from beliefnet.model.errors import BeliefNetError, EvidenceError, NetworkError, TooLargeError
 from beliefnet.model.findings import Evidence, Finding, read_finding
 from beliefnet.model.names import Names, first_repeat
@@ -214,7 +214,8 @@ class Network:
         return f"<Network{f' {self.title!r}' if self.title else ''}: {len(self)} nodes, {len(self.arcs)} arcs>"
 
     def _repr_html_(self) -> str | None:
-        return as_html(self)
+        drawn: str | None = presenter("forms").network_as_html(self)
+        return drawn
 
 
 def _rebuild(nodes: dict[str, Node], title: str, note: str, scenarios: dict[str, Evidence]) -> Network:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from beliefnet.model.names import listing
 
+VIEW_MODULES = ("deciding", "reasoning", "testing", "robustness", "viewpoints", "judgement")  # the last loads SciPy
 MOST_ROWS_SHOWN = 40  # of tables that can be astronomically long; `to_dict` has them all
 
 
@@ -48,10 +49,11 @@ Document = list[Block]
 
 @singledispatch
 def view(result: object) -> Document:
-    importlib.import_module("beliefnet.present.views.judgement")  # only now, since those views load SciPy
-    if view.dispatch(type(result)) is view.dispatch(object):
-        raise NotImplementedError(type(result))
-    return view(result)
+    for module in VIEW_MODULES:
+        importlib.import_module(f"beliefnet.present.views.{module}")
+        if view.dispatch(type(result)) is not view.dispatch(object):
+            return view(result)
+    raise NotImplementedError(type(result))
 
 
 def printable(text: str) -> str:

@@ -10,7 +10,6 @@ from beliefnet.analysis.robustness.sensitivity import sensitivity
 from beliefnet.analysis.testing.plans import Plan, RunTest, plan_tests
 from beliefnet.analysis.value import Ranking, value_of_information
 from beliefnet.model.convert import NetworkLike, as_network
-from beliefnet.model.display import as_html
 from beliefnet.model.errors import QuestionError, TooLargeError
 from beliefnet.model.findings import Evidence
 from beliefnet.model.network import Network, reachable
@@ -111,7 +110,7 @@ def _attempt(answer: Callable[[], Any]) -> Any:
 def _content(found: Any) -> str:
     if isinstance(found, Exception):
         return f"<p>Not available. {escape(str(found))}</p>"
-    return str(as_html(found) or found._repr_html_())
+    return str(found._repr_html_())
 
 
 def _in_short(found: Any) -> str:

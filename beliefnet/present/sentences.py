@@ -1,10 +1,8 @@
-"""One plain sentence for each finding in a ledger, and for each candidate in a ranking."""
+"""One plain sentence for each finding in a ledger."""
 
 import math
 
 from beliefnet.analysis.ledger import Step, natural_frequency
-from beliefnet.analysis.value import Candidate
-from beliefnet.model.display import as_sentence
 from beliefnet.model.names import listing
 from beliefnet.model.odds import odds_from_log, probability_from_log_odds, say_odds, say_percent
 from beliefnet.present.document import say_number
@@ -60,8 +58,7 @@ def _strength(step: Step) -> str:
     return f"is {times} times as likely if {step.other_side} as if it is {step.hypothesis.state}"
 
 
-@as_sentence.register
-def _(step: Step) -> str:
+def say_step(step: Step) -> str:
     finding, movement, subject = step.finding, _movement(step), step.hypothesis.node
     opened = listing(step.wording[node] for node in step.opened_by)
     if step.effect == "independent":
@@ -88,37 +85,3 @@ def _(step: Step) -> str:
         else ""
     )
     return f"{context}{finding} {_strength(step)}, so {movement}."
-
-
-def remark(candidate: Candidate) -> str:
-    """Say in a few words why a candidate is worth something or nothing."""
-    if candidate.reason == "screened_off":
-        return f"screened off by {listing(candidate.blocked_by)}"
-    if candidate.reason:
-        return {
-            "known": "known already",
-            "independent": "independent: no open path",
-            "never_decisive": "informative, but never decisive",
-            "uninformative": "connected, but the numbers cancel",
-        }[candidate.reason]
-    if candidate.value is None:
-        return ""
-    results: dict[str, list[str]] = {}
-    for state, option in (candidate.changed_by or {}).items():
-        results.setdefault(option, []).append(state)
-    changes = (f"if {listing(states, 'or')}, choose {option}" for option, states in results.items())
-    return "; ".join(changes) or "changes another decision"
-
-
-@as_sentence.register
-def _(candidate: Candidate) -> str:
-    if candidate.reason:
-        return f"Seeing {candidate.name} is worth nothing ({remark(candidate)})."
-    if candidate.value is None:
-        return f"Seeing {candidate.name} would tell you {say_number(candidate.bits, 3)} bits, on average."
-    cost = f" and costs {say_number(candidate.cost)}" if candidate.cost else ""
-    chance = say_percent(candidate.change_probability or 0)
-    return (
-        f"Seeing {candidate.name} is worth {say_number(candidate.value)}{cost}; it changes the choice "
-        f"{chance} of the time ({remark(candidate)})."
-    )

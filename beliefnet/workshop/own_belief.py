@@ -17,7 +17,7 @@ from beliefnet.model.network import Network
 from beliefnet.model.nodes import Chance
 from beliefnet.model.odds import probability_from_log_odds, read_probability, say_percent
 from beliefnet.present.document import Document, Heading, Item, say_number, view
-from beliefnet.present.sentences import remark
+from beliefnet.present.remarks import remark
 from beliefnet.workshop.marking import log_odds
 
 BELIEF, SCENARIO = "My belief", "What I saw"

@@ -14,7 +14,8 @@ from beliefnet.model.nodes import Chance, Decision, Node
 from beliefnet.model.odds import probability_from_log_odds, say_odds
 from beliefnet.model.rules import RULES, NoisyMax, Rule
 from beliefnet.present.document import say_number
-from beliefnet.present.sentences import remark, say_chance, say_frequency
+from beliefnet.present.remarks import remark
+from beliefnet.present.sentences import say_chance, say_frequency
 from beliefnet.workspace import filling, scene
 from beliefnet.workspace.desk import Desk
 from beliefnet.workspace.scene import Data

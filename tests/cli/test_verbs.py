@@ -7,7 +7,7 @@ import pytest
 from typer.main import get_command
 
 import beliefnet as bn
-from beliefnet.cli import app
+from beliefnet.cli import application
 
 
 def data(run, command):
@@ -97,7 +97,7 @@ def test_bad_input_gets_one_message(run, command, message):
     assert message in errors
 
 
-@pytest.mark.parametrize("name", sorted(get_command(app).commands.keys() - {"app", "elicit"}))
+@pytest.mark.parametrize("name", sorted(get_command(application()).commands.keys() - {"app", "elicit"}))
 def test_the_examples_in_help_run(run, name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     help_text = run(name, "--help")[1]

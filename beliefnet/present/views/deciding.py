@@ -5,7 +5,7 @@ from beliefnet.analysis.value import Ranking
 from beliefnet.model.names import listing
 from beliefnet.model.odds import say_percent
 from beliefnet.present.document import Bar, Document, Table, say_number, say_numbers, shortened, titled, view
-from beliefnet.present.sentences import remark
+from beliefnet.present.remarks import remark
 
 
 def _policy(policy: Policy) -> Document:

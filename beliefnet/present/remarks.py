@@ -1,0 +1,39 @@
+"""Why a candidate in a ranking is worth something or nothing, in words."""
+
+from beliefnet.analysis.value import Candidate
+from beliefnet.model.names import listing
+from beliefnet.model.odds import say_percent
+from beliefnet.present.document import say_number
+
+
+def remark(candidate: Candidate) -> str:
+    """Say in a few words why a candidate is worth something or nothing."""
+    if candidate.reason == "screened_off":
+        return f"screened off by {listing(candidate.blocked_by)}"
+    if candidate.reason:
+        return {
+            "known": "known already",
+            "independent": "independent: no open path",
+            "never_decisive": "informative, but never decisive",
+            "uninformative": "connected, but the numbers cancel",
+        }[candidate.reason]
+    if candidate.value is None:
+        return ""
+    results: dict[str, list[str]] = {}
+    for state, option in (candidate.changed_by or {}).items():
+        results.setdefault(option, []).append(state)
+    changes = (f"if {listing(states, 'or')}, choose {option}" for option, states in results.items())
+    return "; ".join(changes) or "changes another decision"
+
+
+def say_candidate(candidate: Candidate) -> str:
+    if candidate.reason:
+        return f"Seeing {candidate.name} is worth nothing ({remark(candidate)})."
+    if candidate.value is None:
+        return f"Seeing {candidate.name} would tell you {say_number(candidate.bits, 3)} bits, on average."
+    cost = f" and costs {say_number(candidate.cost)}" if candidate.cost else ""
+    chance = say_percent(candidate.change_probability or 0)
+    return (
+        f"Seeing {candidate.name} is worth {say_number(candidate.value)}{cost}; it changes the choice "
+        f"{chance} of the time ({remark(candidate)})."
+    )
