@@ -11,19 +11,19 @@ import numpy as np
 from beliefnet.analysis.situation import Situation
 from beliefnet.inference.factors import Scope
 from beliefnet.model.convert import from_pgmpy, import_pgmpy
-from beliefnet.model.errors import EvidenceError, QuestionError
+from beliefnet.model.errors import EvidenceError, ImpossibleEvidenceError, QuestionError
 from beliefnet.model.findings import Likelihood
 from beliefnet.model.names import listing
 
 import_pgmpy()
 from pgmpy.factors.discrete import DiscreteFactor  # noqa: E402
-from pgmpy.inference import Inference  # noqa: E402
+from pgmpy.inference import VariableElimination as Original  # noqa: E402
 
 
-class VariableElimination(Inference):  # type: ignore[misc]
+class VariableElimination(Original):  # type: ignore[misc]
     """Takes a DiscreteBayesianNetwork. `elimination_order` and `show_progress` are accepted and ignored.
 
-    Unlike pgmpy's, it raises on impossible evidence, and never takes a number as a position in the states.
+    Unlike pgmpy's, it raises on impossible evidence. Its other methods are pgmpy's own.
 
     >>> import beliefnet as bn
     >>> inference = VariableElimination(bn.to_pgmpy(bn.load("sprinkler")))
@@ -65,10 +65,9 @@ class VariableElimination(Inference):  # type: ignore[misc]
         elimination_order: Any = "MinFill",
         show_progress: bool = True,
     ) -> dict[Hashable, Any]:
-        """Return the likeliest joint state of the variables, or of all that are not in the evidence."""
-        variables = variables or [node for node in self.model.nodes if node not in (evidence or {})]
-        with self._situation(variables, evidence, virtual_evidence) as situation:
-            wanted = situation.variables(variables)
+        """Return the likeliest joint state of the variables, or else of all nodes."""
+        with self._situation(variables or (), evidence, virtual_evidence) as situation:
+            wanted = situation.variables(variables or None)
             best, _ = situation.engine.most_probable(situation.findings, wanted)
         return {
             self._names[variable]: self._states[variable][state] for variable, state in zip(wanted, best, strict=True)
@@ -92,17 +91,30 @@ class VariableElimination(Inference):  # type: ignore[misc]
         virtual: Sequence[Any] | None,
     ) -> Situation:
         self._follow_model()
-        findings = dict(evidence or {})
+        findings = {name: self._as_named(name, state) for name, state in (evidence or {}).items()}
         if both := [variable for variable in variables if variable in findings]:
             raise QuestionError(f"{listing(both)} cannot be both queried and in the evidence.")
         for factor in virtual or ():
             name, *others = factor.variables
-            if others or name in findings:
-                raise EvidenceError(f"Virtual evidence on {name} must be over it alone, and its only evidence.")
+            if others or isinstance(findings.get(name), Likelihood):
+                raise EvidenceError(f"Virtual evidence on {name} must be over it alone, and be given once.")
             states, weights = factor.state_names[name], np.ravel(factor.values).tolist()
             named = set(map(str, states)) == set(self._network[name].states)
-            findings[name] = Likelihood(dict(zip(states, weights, strict=True)) if named else weights)
+            if not named and list(states) != list(range(len(states))):
+                raise EvidenceError(f"The virtual evidence on {name} has other states than {name} has.")
+            likelihood = Likelihood(dict(zip(states, weights, strict=True)) if named else weights)
+            if name in findings:  # a state that was seen stands, unless the virtual evidence rules it out
+                seen, weighed = (self._network.findings({name: each})[0] for each in (findings[name], likelihood))
+                if not seen.weights @ weighed.weights:
+                    raise ImpossibleEvidenceError(f"The virtual evidence on {name} rules out {seen}.", [str(name)])
+            findings.setdefault(name, likelihood)
         return Situation(self._network, findings, "compiled")
+
+    def _as_named(self, name: Hashable, state: Any) -> Any:
+        """pgmpy finds a state by equality, so there True is the state 1."""
+        if isinstance(state, str):
+            return state
+        return next((own for own in self._states[self._network.index[name]] if own == state), state)
 
     def _factor(self, variables: Scope, values: np.ndarray) -> Any:
         states = {self._names[variable]: self._states[variable] for variable in variables}

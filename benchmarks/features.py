@@ -19,7 +19,8 @@ from benchmarks.harness import heading, row, timed
 from tests import serving
 from tests.serving import download, go_to, press, settle
 
-SIZES = (19, 190, 1900)  # nodes; there are ten times as many cases, and a tenth as many experts or participants
+SIZES = (19, 190, 1900)  # nodes; there are 100 times as many markers, and a tenth as many experts or participants
+CASES = 1000
 SEEN = {"N6": "a", "N9": "b", "N12": "a"}
 FINDINGS = " ".join(f"-e {node}={state}" for node, state in SEEN.items())
 
@@ -42,8 +43,7 @@ def write_inputs(size):
     bn.save(net, "net.toml")
     bn.save(net, "net.xdsl")
     bn.save(net.replace(*(n.with_checked(table=n.table[::-1]) for n in net.nodes[:1])), "other.toml")
-    columns = [f"N{number}" for number in np.linspace(5, size - 3, 12).astype(int)]
-    cases = bn.sample(net, 10 * size, {"Act": "no"}, seed=0)[columns]
+    cases = bn.sample(net, CASES, {"Act": "no"}, seed=0).drop(columns=["Act", "N4"])
     bn.write_cases(cases.mask(rng.random(cases.shape) < 0.2), "cases.csv")
     risk = rng.random(100 * size)
     bn.write_cases(pd.DataFrame({"risk": risk, "ill": rng.random(len(risk)) < risk}), "markers.csv")
@@ -174,7 +174,7 @@ def gestures(page, size):
     settle(page)
     yield "predict decisions", pressing("Predict")
     page.get_by_role("tab", name="Learn the tables").click()
-    page.get_by_label("Each present row counts").fill("50")
+    page.get_by_label("Prior strength").fill("50")
     yield "fit", pressing("Learn")
     go_to(page, "Judgement")
     page.get_by_text("Pool", exact=True).click()

@@ -49,9 +49,9 @@ def test_answers_match(seed):
 def test_states_keep_their_type_and_edits_are_followed():
     model = numbered_model()
     ours = VariableElimination(model)
-    assert ours.map_query(evidence={"B": 0}) == {"A": 0}
+    assert ours.map_query(evidence={"B": 0}) == {"A": 0, "B": 0}
     model.add_cpds(TabularCPD("A", 2, [[0.01], [0.99]]))
-    assert ours.map_query(evidence={"B": 0}) == {"A": 1}
+    assert ours.map_query(evidence={"B": False}) == {"A": 1, "B": 0}
 
 
 def test_a_variable_cannot_be_asked_and_given():

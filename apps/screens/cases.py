@@ -6,9 +6,11 @@ from typing import Any
 import streamlit as st
 
 import beliefnet as bn
+from beliefnet.analysis.case_columns import unused_columns
 from beliefnet.analysis.prediction import beside, without_columns
+from beliefnet.model.names import listing
 from beliefnet.model.odds import read_number
-from beliefnet.present.previews import changed_rows, first_rows
+from beliefnet.present.previews import first_rows, what_was_learnt
 from beliefnet.workspace import actions
 from beliefnet.workspace.transfers import as_download
 from screens import files, visit
@@ -40,7 +42,8 @@ def page() -> None:
     name, cases = found
     with st.expander("What was read"):
         show(first_rows(cases))
-    show(f"{name} has {len(cases):,} cases.")
+    unused = listing(unused_columns(network, cases))
+    show(f"{name} has {len(cases):,} cases." + f" Columns that name no node: {unused}." * bool(unused))
     predicting, learning = st.tabs(["Predict", "Learn the tables"])
     with predicting, reporting():
         _predict(cases)
@@ -77,7 +80,7 @@ def _fit(cases: Any) -> None:
     sketch = desk.work.sketch
     typed = kept(
         st.text_input,
-        "Each present row counts as this many cases",
+        "Prior strength: each present row counts as this many cases",
         "fit/strength",
         "",
         placeholder="its sample size, or 1",
@@ -91,7 +94,7 @@ def _fit(cases: Any) -> None:
             return bn.fit(sketch.network, cases, prior_strength=strength, from_scratch=afresh, progress=report)
 
     if fitted := on_request("Learn", (sketch, id(cases), strength, afresh), fit):
-        show(changed_rows(sketch.network, fitted))
+        show(what_was_learnt(sketch.network, fitted, cases, strength))
         if st.button("Use this in my network"):
             desk.change(actions.adopt_fitted, fitted, cases)
             alert("The network has the new numbers. Undo, on the Network page, takes them back.", "done")

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import zlib
 
 import streamlit as st
 
@@ -9,7 +10,7 @@ from beliefnet import workshop
 from beliefnet.formats.files import to_bytes
 from beliefnet.present.document import Heading, view
 from beliefnet.workshop.answers import Answers
-from beliefnet.workshop.exercise_files import Exercise
+from beliefnet.workshop.exercise_files import Exercise, exercise_paths
 from beliefnet.workshop.own_belief import BELIEF, own_belief
 from beliefnet.workshop.questions import Question
 from beliefnet.workspace import panels
@@ -20,10 +21,16 @@ from screens.conversation import converse
 from screens.widgets import alert, kept, on_request, reporting, show
 
 FOLDER = os.environ.get("BELIEFNET_EXERCISES")
+SEED = int(os.environ["BELIEFNET_SEED"]) if "BELIEFNET_SEED" in os.environ else None
+FOCUS = """<script>setTimeout(() => document.querySelector('input[aria-label="Your guess"]')?.focus(), 100)</script>"""
+
+
+def _exercises(seed: int | None) -> list[Exercise]:
+    return _read(seed, tuple((path, path.stat().st_mtime_ns) for path in exercise_paths(FOLDER).values()))
 
 
 @functools.lru_cache(maxsize=32)
-def _exercises(seed: int | None) -> list[Exercise]:
+def _read(seed: int | None, _versions: object) -> list[Exercise]:
     return workshop.exercises(seed=seed, folder=FOLDER)
 
 
@@ -54,15 +61,15 @@ def _exercise() -> None:
             seed = kept(
                 st.number_input,
                 "Seed",
-                "workshop/seed",
-                None,
+                f"workshop/seed/{SEED}",
+                SEED,
                 value=None,
                 step=1,
                 placeholder="none",
-                help="It varies the numbers.",
+                help="Use the one on your worksheet. Your guesses under other seeds are kept.",
             )
         exercises, answers = _exercises(seed), _answers()
-        titles = {each.name: f"{number}. {each.title}" for number, each in enumerate(exercises, start=1)}
+        titles = {each.name: each.heading for each in exercises}
         with choosing:
             name = kept(
                 st.selectbox,
@@ -91,6 +98,8 @@ def _exercise() -> None:
                 )
             elif number < len(guesses):
                 st.button("See my calibration", type="primary", on_click=_go, args=("workshop/part", "My calibration"))
+            if number == len(guesses) - 1:
+                st.button("I mistyped", on_click=_record, args=(answers, exercise, guesses[:-1]))
             if number:
                 st.button("Back", on_click=_go, args=(key, number - 1))
         if number < len(guesses):
@@ -98,7 +107,14 @@ def _exercise() -> None:
             show(question.working())
     with showing:
         work = Work.on(exercise.network, question.given).asking(do=question.do, chosen=question.hypothesis)
-        _canvas(f"{key}/{number}", work, concealed=number == len(guesses))
+        _canvas(
+            f"{key}/{number}", work, concealed=number == len(guesses), ranked=len(guesses) == len(exercise.questions)
+        )
+
+
+def _record(answers: Answers, exercise: Exercise, guesses: list[str]) -> None:
+    answers.record(exercise, guesses)
+    visit.shelf().remember("workshop/answers", answers.to_dict())
 
 
 def _guess(answers: Answers, exercise: Exercise, key: str) -> None:
@@ -110,11 +126,13 @@ def _guess(answers: Answers, exercise: Exercise, key: str) -> None:
         else:
             typed = st.text_input("Your guess", placeholder=question.hint, key=f"{key}/guess")
         sent = st.form_submit_button("Guess", type="primary")
-    if sent and typed:
+    st.html(
+        f"{FOCUS}<!-- {zlib.crc32(key.encode())} -->", unsafe_allow_javascript=True
+    )  # it runs when its text changes
+    if sent:
         with reporting():
-            workshop.mark(question, typed)
-            answers.record(exercise, [*guesses, typed])
-            visit.shelf().remember("workshop/answers", answers.to_dict())
+            workshop.mark(question, typed or "")
+            _record(answers, exercise, [*guesses, typed or ""])
             st.rerun()
 
 
@@ -125,13 +143,15 @@ def _marked(exercise: Exercise, question: Question, guess: str) -> None:
         alert(exercise.moral, "done")
 
 
-def _canvas(key: str, work: Work, *, concealed: bool) -> None:
+def _canvas(key: str, work: Work, **showing: bool) -> None:
     desk = Desk(work)
-    components.mount("canvas", key, lambda: desk, lambda own: panels.canvas(own, concealed=concealed) | {"fixed": True})
+    components.mount("canvas", key, lambda: desk, lambda own: panels.canvas(own, **showing) | {"fixed": True})
 
 
 def _calibration() -> None:
-    answers, exercises = _answers(), _exercises(visit.shelf().recall("workshop/seed"))
+    answers = _answers()
+    seeds = dict.fromkeys(attempt.seed for attempt in answers.attempts)
+    exercises = {(each.name, each.version): each for seed in seeds for each in _exercises(seed)}.values()
     if marks := answers.marks(exercises):
         show(workshop.calibration(marks))
     else:
@@ -167,5 +187,8 @@ def _belief() -> None:
 def _room() -> None:
     uploads = st.file_uploader("The files of answers that participants downloaded", accept_multiple_files=True)
     files = {f"{each.name} (file {number})": each.getvalue() for number, each in enumerate(uploads, start=1)}
+    files = st.session_state["room/files"] = files or st.session_state.get(
+        "room/files", {}
+    )  # kept over a change of tab
     if files and (room := on_request("Combine them", files, lambda: workshop.combine(files, folder=FOLDER))):
         show(room)

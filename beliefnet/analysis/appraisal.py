@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from beliefnet.analysis.diagram import TIE, Diagram, Knowledge, best_options, payoffs, picked
-from beliefnet.analysis.risk import Attitude, Risk
+from beliefnet.analysis.risk import Attitude, Exponential, Risk
 from beliefnet.analysis.situation import Situation
 from beliefnet.analysis.strategy import Strategy, solve
 from beliefnet.inference.factors import Scope
@@ -69,11 +69,18 @@ class Appraiser:
         known = self.diagram.knowledge[self.before] | self.diagram.observed
         unknown = tuple(variable for variable in candidates if variable not in known)
         found = dict.fromkeys(candidates, Appraisal(0.0))
-        if len(self.diagram.knowledge) == 1 and not self.attitude:
+        if len(self.diagram.knowledge) == 1:
             found.update(self._in_one_pass(unknown))
-        else:
-            found.update((variable, self._by_solving_again(variable)) for variable in unknown)
-        return found
+            if not self.attitude:
+                return found
+            if isinstance(self.attitude.curve, Exponential):  # paying shifts every certain equivalent alike
+                return {v: each._replace(value=self._price(each.value)) for v, each in found.items()}
+            unknown = tuple(variable for variable in unknown if found[variable].value)
+        return found | {variable: self._by_solving_again(variable) for variable in unknown}
+
+    def _price(self, gain: float) -> float:
+        without = self.base.expected_utility
+        return self.attitude.buying_price(without, lambda _: without + gain) if self.attitude and gain else gain
 
     def _in_one_pass(self, candidates: Scope) -> Iterator[tuple[int, Appraisal]]:
         """With one decision left, a table of payoffs for every state of every node answers for all."""

@@ -59,7 +59,7 @@ def find_candidates(
 
 
 def _own_costs(network: Network) -> dict[int, float]:
-    return {variable: node.cost for variable, node in enumerate(network.nodes) if isinstance(node, Chance)}
+    return {variable: node.cost or 0.0 for variable, node in enumerate(network.nodes) if isinstance(node, Chance)}
 
 
 def _chance(network: Network, name: Any) -> int:
@@ -76,3 +76,10 @@ def read_cost(name: Any, typed: Any) -> float:
     except NetworkError:
         pass
     raise QuestionError(f"The cost of {name} must be a number of at least zero, not {typed!r}.")
+
+
+def with_costs(network: Network, costs: Mapping[str, Any]) -> Network:
+    """Return the network with these costs beside its others. None takes a node off the list of tests."""
+    nodes: list[Any] = [network.nodes[_chance(network, name)] for name in costs]
+    priced = (None if typed is None else read_cost(name, typed) for name, typed in costs.items())
+    return network.replace(*(node.with_checked(cost=cost) for node, cost in zip(nodes, priced, strict=True)))

@@ -8,10 +8,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from beliefnet.analysis.trails import consequences
+from beliefnet.formats.case_tables import column_names
 from beliefnet.inference.engine import Column
 from beliefnet.inference.factors import Scope
 from beliefnet.inference.threads import map_cases
-from beliefnet.model.errors import EvidenceError, NetworkError, QuestionError, UnknownNameError, UnusedColumnWarning
+from beliefnet.model.errors import (
+    BeliefNetError,
+    EvidenceError,
+    NetworkError,
+    QuestionError,
+    UnknownNameError,
+    UnusedColumnWarning,
+)
 from beliefnet.model.findings import Finding
 from beliefnet.model.names import fold, listing
 from beliefnet.model.network import Network
@@ -20,7 +28,9 @@ from beliefnet.model.odds import read_number
 if TYPE_CHECKING:
     import pandas as pd
 
-NOT_KNOWN = {"na", "n/a", "#n/a", "nan", "null", "?", "*"}  # unless a state has that name
+NOT_KNOWN = {"na", "n/a", "#n/a", "nan", "null", "unknown", "missing", "?", "*"}  # unless a state has that name
+SYNONYMS: dict[float | str, float | str] = {"yes": "true", "no": "false"}
+MOST_FAULTS_NAMED = 10
 
 
 def node_columns(network: Network, cases: "pd.DataFrame") -> dict[int, int]:
@@ -30,18 +40,23 @@ def node_columns(network: Network, cases: "pd.DataFrame") -> dict[int, int]:
     if not isinstance(cases, pd.DataFrame):
         raise QuestionError(f"The cases must be a DataFrame, not {type(cases).__name__}. `read_cases` opens a file.")
     headings = list(cases.columns)
-    spellings = {fold(name) for name in network}
+    spellings = network.derived(column_names)
     positions: dict[int, int] = {}
     for position, heading in enumerate(headings):
-        if fold(heading) in spellings and (variable := network.index[heading]) not in network.utilities:
-            if variable in positions:
-                raise EvidenceError(f"The cases have two columns for {network.nodes[variable].name}.")
+        if fold(heading) not in spellings:
+            continue
+        variable = network.index[
+            heading if fold(heading) == fold(spellings[fold(heading)]) else spellings[fold(heading)]
+        ]
+        if variable in positions:
+            raise EvidenceError(f"The cases have two columns for {network.nodes[variable].name}.")
+        if variable not in network.utilities:
             positions[variable] = position
     if headings and not positions:
         raise EvidenceError(
             f"No column is named after a node. The columns are {listing(headings)}; the nodes are {listing(network)}."
         )
-    absent = {fold(node.name): node.name for variable, node in enumerate(network.nodes) if variable not in positions}
+    absent = {spelling: name for spelling, name in spellings.items() if network.index[name] not in positions}
     for heading in headings:
         if fold(heading) not in spellings:
             for nearest in difflib.get_close_matches(fold(heading), absent, n=1, cutoff=0.8):
@@ -50,11 +65,17 @@ def node_columns(network: Network, cases: "pd.DataFrame") -> dict[int, int]:
     return positions
 
 
+def unused_columns(network: Network, cases: "pd.DataFrame") -> list[str]:
+    return [
+        str(each) for each in cases.columns if str(each).strip() and fold(each) not in network.derived(column_names)
+    ]
+
+
 def read_columns(network: Network, cases: "pd.DataFrame", positions: Mapping[int, int]) -> dict[int, Column]:
-    """Each distinct label is looked up once, so the work for each cell is pandas's."""
+    """Each distinct label is looked up once, so the work for each cell is pandas's. An error names every bad one."""
     cells = [cases.iloc[:, position] for position in positions.values()]
     factorized = map_cases(_factorize, cells, len(cases))
-    columns = {}
+    columns, faults = {}, list[tuple[int, int, Any, BeliefNetError]]()
     for (variable, position), (codes, labels) in zip(positions.items(), list(factorized), strict=True):
         name = network.nodes[variable].name
         readings: list[Finding | None] = []
@@ -62,11 +83,17 @@ def read_columns(network: Network, cases: "pd.DataFrame", positions: Mapping[int
             try:
                 readings.append(_finding(network, name, label))
             except (UnknownNameError, EvidenceError) as error:
-                row = cases.index[int(np.argmax(codes == code))]
-                raise type(error)(f"Row {row}, column '{cases.columns[position]}': {error}") from None
-            if (finding := readings[-1]) and finding.kind == "belief":
-                raise EvidenceError(f"Column '{name}' sets a belief, which a table of cases cannot do.")
+                faults.append((int(np.argmax(codes == code)), position, label, error))
+                if len(faults) > MOST_FAULTS_NAMED:
+                    break
+        if any(finding and finding.kind == "belief" for finding in readings):
+            raise EvidenceError(f"Column '{name}' sets a belief, which a table of cases cannot do.")
         columns[variable] = Column([*readings, None], codes)  # an empty cell has the code -1
+    if faults:
+        (row, position, _, first), *others = sorted(faults, key=lambda fault: fault[:2])
+        more = listing(f"'{label}' (row {cases.index[at]}, {cases.columns[column]})" for at, column, label, _ in others)
+        also = f" Also unknown: {more}." * bool(more)
+        raise type(first)(f"Row {cases.index[row]}, column '{cases.columns[position]}': {first}{also}")
     return columns
 
 
@@ -86,10 +113,14 @@ def _finding(network: Network, name: str, label: Any) -> Finding | None:
     except UnknownNameError:
         if fold(label) in NOT_KNOWN:
             return None
-        alike = [state for state in network[name].states if as_spreadsheet_sees(state) == as_spreadsheet_sees(label)]
+        alike = [state for state in network[name].states if _meaning(state) == _meaning(label)]
         if len(alike) != 1:
             raise
         return network.findings({name: alike[0]})[0]
+
+
+def _meaning(label: Any) -> float | str:
+    return SYNONYMS.get(seen := as_spreadsheet_sees(label), seen)
 
 
 def as_spreadsheet_sees(label: Any) -> float | str:

@@ -4,7 +4,7 @@ import math
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -54,6 +54,8 @@ def fit(
     check_decisions_made(network, columns, (), cases.index)
     factors = network.derived(Factors)
     learned = _learned_nodes(network, nodes, set(factors.ancestors(columns)))
+    if nodes is None and not from_scratch:
+        learned = _without_formulas(network, learned, columns, cases.index)
     priors = {
         v: np.full(node.table.shape, 1 / len(node.states)) if from_scratch else node.table
         for v, node in learned.items()
@@ -135,6 +137,28 @@ def _learned_nodes(network: Network, names: Iterable[str] | None, informed: set[
     return {variable: node for variable, node in plain.items() if variable in wanted & informed}
 
 
+def _without_formulas(
+    network: Network, learned: Mapping[int, Chance], columns: Mapping[int, Column], index: "pd.Index[Any]"
+) -> dict[int, Chance]:
+    """Keep each node that its parents settle, as other programs' files give a gate. One bad row must not undo it."""
+    formulas = [
+        v
+        for v, node in learned.items()
+        if node.parents and node.sample_size is None and node.table.max(axis=-1).min() == 1
+    ]
+    for variable in formulas:
+        family = _family_states(network.derived(Factors), columns, variable, len(index))
+        if (faulty := (family >= 0).all(axis=0) & (learned[variable].table[tuple(family)] == 0)).any():
+            name = learned[variable].name
+            raise ImpossibleEvidenceError(
+                f"Row {index[int(faulty.argmax())]} contradicts {name}, which its parents settle. Correct the row, or "
+                f"name {name} among the nodes to learn."
+            )
+    if len(formulas) == len(learned):
+        raise QuestionError("The cases say nothing about any table that can be learned.")
+    return {variable: node for variable, node in learned.items() if variable not in formulas}
+
+
 def _strength(node: Chance, given: float | None, from_scratch: bool) -> Array:
     own = 0 if node.sample_size is None or from_scratch else node.sample_size
     return np.broadcast_to(np.where(own, own, 1.0) if given is None else float(given), node.table.shape[:-1])
@@ -145,18 +169,24 @@ def _rows(weights: Array, if_empty: Array) -> Array:
     return np.asarray(np.divide(weights, totals, out=if_empty.copy(), where=totals > 0))
 
 
+def _family_states(factors: Factors, columns: Mapping[int, Column], variable: int, count: int) -> np.ndarray:
+    """Return the states of a node's parents and itself in each case, with -1 where one is not observed."""
+    family = np.full((len(scope := factors.scope(variable)), count), -1, dtype=np.int32)
+    for states, member in zip(family, scope, strict=True):
+        if column := columns.get(member):
+            states[:] = np.array([-1 if f is None or f.state is None else f.state for f in column.readings])[
+                column.codes
+            ]
+    return family
+
+
 def _whole_counts(
     factors: Factors, columns: Mapping[int, Column], learned: Iterable[int], count: int
 ) -> dict[int, Array]:
     """Count the cases in which a node and all its parents are observed."""
-    states = {}
-    for variable, (readings, codes) in columns.items():
-        states[variable] = np.array(
-            [-1 if f is None or f.state is None else f.state for f in readings], dtype=np.int32
-        )[codes]
     counts = {}
     for variable in learned:
-        family = np.array([states.get(member, np.full(count, -1)) for member in factors.scope(variable)])
+        family = _family_states(factors, columns, variable, count)
         table = factors.tables[variable]
         cells = np.ravel_multi_index(tuple(family[:, (family >= 0).all(axis=0)]), table.shape)
         counts[variable] = np.bincount(cells, minlength=table.size).reshape(table.shape).astype(float)

@@ -6,15 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from beliefnet.analysis.case_advice import CaseAdviser
 from beliefnet.analysis.case_columns import check_decisions_made, node_columns, read_columns
-from beliefnet.analysis.decisions import decide
 from beliefnet.analysis.progress import Progress, tracking
-from beliefnet.analysis.value import value_of_information
 from beliefnet.inference import engine_for
-from beliefnet.inference.factors import Scope
 from beliefnet.model.convert import NetworkLike, as_network
 from beliefnet.model.errors import QuestionError
-from beliefnet.model.findings import Finding
 from beliefnet.model.network import Network
 
 if TYPE_CHECKING:
@@ -62,8 +59,7 @@ def predict(
         raise QuestionError(f"{network.nodes[target].name} is a utility node: ask for the decision instead.")
     positions = node_columns(network, cases)
     headings = [f"{network.nodes[target].name}={state}" for target in wanted for state in network.nodes[target].states]
-    advice_headings, advise = _adviser(network, wanted, decision, next_observation, engine)
-
+    adviser = CaseAdviser(network, wanted, decision, next_observation, engine)
     beliefs, logs = np.empty((len(headings), len(cases))), np.empty(len(cases))
     advice: list[tuple[Any, ...]] = []
     with tracking(progress, len(cases)) as report:
@@ -72,19 +68,15 @@ def predict(
             chunk = cases.iloc[part]
             columns = read_columns(network, chunk, positions)
             check_decisions_made(network, columns, wanted, chunk.index)
-            done = functools.partial(_offset, report, start) if not advice_headings else None
+            done = None if adviser.headings else functools.partial(_offset, report, start)
             beliefs[:, part], logs[part] = runner.cases(columns, len(chunk), wanted, done)
-            for case in range(len(chunk)) if advice_headings else ():
-                readings = tuple(column.readings[column.codes[case]] for column in columns.values())
-                advice.append(
-                    advise(readings) if logs[start + case] > -np.inf else (None, np.nan) * (len(advice_headings) // 2)
-                )
-                report(start + case + 1)
-
+            for row in adviser.advise(columns, logs[part] > -np.inf) if adviser.headings else ():
+                advice.append(row)
+                report(len(advice))
     result = pd.DataFrame(beliefs.T, index=cases.index, columns=headings, copy=False)
     if log_probability:
         result["log_probability"] = logs
-    for number, heading in enumerate(advice_headings):
+    for number, heading in enumerate(adviser.headings):
         result[heading] = pd.array([row[number] for row in advice], dtype="float64" if number % 2 else "string")
     impossible = np.isneginf(logs)
     if flag_impossible or impossible.any():
@@ -109,30 +101,3 @@ def without_columns(network: Network, cases: "pd.DataFrame", nodes: Iterable[str
 
 def _offset(report: Callable[[int], None], start: int, done: int) -> None:
     report(start + done)
-
-
-def _adviser(
-    network: Network, targets: Scope, decision: bool, next_observation: bool | Iterable[str], engine: str
-) -> tuple[list[str], Callable[[tuple[Finding | None, ...]], tuple[Any, ...]]]:
-    """Return the headings of the advice, in pairs of a name and a number, and a function that gives it for a case."""
-    deciding = bool(network.decisions and network.utilities)
-    candidates = None if isinstance(next_observation, bool) else list(next_observation)
-    target = None if deciding or not targets else network.nodes[targets[0]].name
-    headings = ["best_option", "expected_utility"] * bool(decision)
-    headings += ["next_observation", "next_net_value" if deciding else "next_bits"] * bool(next_observation)
-
-    @functools.lru_cache(maxsize=CASES_AT_ONCE)
-    def advise(readings: tuple[Finding | None, ...]) -> tuple[Any, ...]:
-        evidence = {finding.node: finding.typed for finding in readings if finding}
-        row: tuple[Any, ...] = ()
-        if decision:
-            advice = decide(network, evidence, engine=engine)
-            row += advice.best, advice.expected_utility
-        if next_observation:
-            best = None
-            if not deciding or any(network.nodes[d].name not in evidence for d in network.decisions):
-                best = value_of_information(network, evidence, target=target, candidates=candidates, engine=engine).best
-            row += (best.name, best.net if deciding else best.bits) if best else (None, 0.0)
-        return row
-
-    return headings, advise

@@ -35,7 +35,9 @@ class Stakes:
         self.situation, self.network = situation, situation.network
         self.target = None if target is None else situation.variable(target)
         if target is None and not self.network.utilities:
-            raise QuestionError("With no decision and utility to serve, name a target: the node that you want to know.")
+            raise QuestionError(
+                "With no decision and utility to serve, name a target (--target): the node to know about."
+            )
         self.diagram = Diagram(situation) if target is None else None
         self.before = self.diagram.decision() if self.diagram else None
         self.subject = self.network.nodes[self.before if self.before is not None else self.target or 0]
@@ -67,11 +69,11 @@ class Stakes:
         skipped = [] if self.target is None else [self.target]
         found = find_candidates(self.situation, names, costs, diagram=self.diagram, before=self.before, skipped=skipped)
         if names is None:
-            found = found._replace(variables=tuple(v for v in found.variables if found.costs[v]))
-            if not any(found.costs.values()):
+            if not (priced := self.network.costs):
                 raise QuestionError(
-                    "No node has a cost, so it is not clear which are tests. List them with their costs."
+                    "No node has a cost, so it is not clear which are tests. List them with their costs (--cost)."
                 )
+            found = found._replace(variables=tuple(v for v in found.variables if self.network.nodes[v].name in priced))
         self.allow_for(found.variables)
         return found
 

@@ -1,5 +1,6 @@
 """Value of information: what each observation would be worth, for all candidates at once (Howard 1966)."""
 
+import itertools
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -72,6 +73,10 @@ class Candidate:
         return None if self.value is None else self.value - self.cost
 
     @property
+    def pays(self) -> bool:
+        return ((self.bits if self.net is None else self.net) or 0) > 0
+
+    @property
     def reason(self) -> Reason | None:
         """Why the value is zero, or None if it is not."""
         if self.value is None:
@@ -134,10 +139,16 @@ class Ranking(Result, Mapping[str, Candidate]):
         )
 
     @property
+    def tests(self) -> list[Candidate]:
+        """The candidates that have a cost, or all of them if no node has one."""
+        priced = self._situation.network.costs
+        tests = [candidate for name, candidate in self._candidates.items() if name in priced or candidate.cost]
+        return tests if tests or priced else list(self.values())
+
+    @property
     def best(self) -> Candidate | None:
         """The candidate to observe next, or None if none is worth its cost."""
-        first = next(iter(self._candidates.values()), None)
-        return first if first and ((first.bits if first.net is None else first.net) or 0) > 0 else None
+        return next((first for first in itertools.islice(self.values(), 1) if first.pays), None)
 
     def __getitem__(self, name: Any) -> Candidate:
         if name not in self._candidates:
@@ -215,7 +226,9 @@ def value_of_information(
         subjects = [] if subject is None else [subject]
         deciding = bool(network.utilities and situation.undecided) or before is not None
         if subject is None and not (deciding or network.decisions):
-            raise QuestionError("With no decision and utility to serve, name a target: the node that you want to know.")
+            raise QuestionError(
+                "With no decision and utility to serve, name a target (--target): the node to know about."
+            )
         appraiser = Appraiser(situation, before, memory, risk) if deciding or subject is None else None
         if appraiser:
             found = find_candidates(situation, candidates, costs, diagram=appraiser.diagram, before=appraiser.before)

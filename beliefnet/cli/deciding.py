@@ -45,9 +45,15 @@ def voi(
     do: o.Do = None,
 ) -> Result:
     """Rank what to observe next, by its value of information."""
-    tests, outlook = case.tests(candidates, costs), _outlook(case, limited, risk)
+    outlook = _outlook(case, limited, risk)
     return bn.value_of_information(
-        case.network, case.evidence, target=target, before=before, do=case.settings(do), **tests, **outlook
+        case.priced(costs),
+        case.evidence,
+        target=target,
+        before=before,
+        do=case.settings(do),
+        candidates=candidates or None,
+        **outlook,
     )
 
 
@@ -63,9 +69,7 @@ def together(
 ) -> Result:
     """Value several observations together."""
     outlook = _outlook(case, limited, risk)
-    return bn.value_together(
-        case.network, nodes, case.evidence, target=target, costs=case.costs(costs), before=before, **outlook
-    )
+    return bn.value_together(case.priced(costs), nodes, case.evidence, target=target, before=before, **outlook)
 
 
 @verb(verbs, "best-tests asia_treatment -e asia=yes -e dysp=yes", "best-tests asia_treatment -t lung --budget 2")
@@ -73,8 +77,14 @@ def best_tests(
     case: Case, target: o.Target = None, candidates: o.Candidates = None, costs: o.Costs = None, budget: o.Budget = None
 ) -> Result:
     """Find the best set of tests to order at once."""
-    tests = case.tests(candidates, costs)
-    return bn.best_tests(case.network, case.evidence, budget=budget, target=target, engine=case.engine, **tests)
+    return bn.best_tests(
+        case.priced(costs),
+        case.evidence,
+        budget=budget,
+        target=target,
+        engine=case.engine,
+        candidates=candidates or None,
+    )
 
 
 @verb(
@@ -91,8 +101,14 @@ def plan(
     output: Annotated[Path | None, typer.Option("-o", "--output", help="Also draw it: .svg, .png or .dot.")] = None,
 ) -> Result:
     """Find the best plan of tests, each chosen by earlier results."""
-    tests = case.tests(candidates, costs)
-    found = bn.plan_tests(case.network, case.evidence, budget=budget, target=target, engine=case.engine, **tests)
+    found = bn.plan_tests(
+        case.priced(costs),
+        case.evidence,
+        budget=budget,
+        target=target,
+        engine=case.engine,
+        candidates=candidates or None,
+    )
     if output:
         bn.draw_plan(found).save(output)
     return found
@@ -125,5 +141,10 @@ def new_test(
 @verb(verbs, "thresholds oil_wildcatter Oil=dry", "thresholds party Weather=sun --cost Detector=5")
 def thresholds(case: Case, hypothesis: o.Hypothesis, candidates: o.Candidates = None, costs: o.Costs = None) -> Result:
     """Show at which beliefs to act, and at which to test."""
-    tests = case.tests(candidates, costs)
-    return bn.thresholds(case.network, *case.hypothesis(hypothesis), case.evidence, engine=case.engine, **tests)
+    return bn.thresholds(
+        case.priced(costs),
+        *case.hypothesis(hypothesis),
+        case.evidence,
+        engine=case.engine,
+        candidates=candidates or None,
+    )

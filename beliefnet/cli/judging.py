@@ -9,6 +9,7 @@ import typer
 
 import beliefnet as bn
 from beliefnet.cli import options as o
+from beliefnet.cli.saving import keeping_the_earlier
 from beliefnet.model.errors import QuestionError
 from beliefnet.model.names import Names, fold
 from beliefnet.model.odds import read_number, say_percent
@@ -60,7 +61,8 @@ def _put(network: Any, node: str, judged: Any, given: list[str] | None, cuts: li
         changed = judgement.with_row(network, node, judged, row, cuts=cuts or None)
     else:
         changed = network.replace(judgement.as_node(node, judged, cuts=cuts or None))
-    bn.save(changed, output)
+    with keeping_the_earlier(output):
+        bn.save(changed, output)
     saved, position = find_row(changed, node, row)
     shares = (f"{state} {say_percent(p)}" for state, p in zip(saved.states, saved.table[position], strict=True))
     typer.echo(printable(f"Wrote {output}, where that row of {saved.name} is {', '.join(shares)}."), err=True)
@@ -239,6 +241,7 @@ def threshold(
         if not detects:
             raise QuestionError("Say what the test is of, with --detects NODE=STATE.")
         condition, _, state = o.split_setting(network, detects)
-        bn.save(network.replace(best.node(network, node, (condition, state))), output)
+        with keeping_the_earlier(output):
+            bn.save(network.replace(best.node(network, node, (condition, state))), output)
         typer.echo(f"Wrote {output}", err=True)
     _show(found if len(markers) > 1 else best, chart_file, as_json)

@@ -1,12 +1,13 @@
 """Verbs about a network itself."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import beliefnet as bn
 from beliefnet.cli import options as o
+from beliefnet.cli.saving import keeping_the_earlier
 from beliefnet.cli.verbs import Case, verb
 from beliefnet.formats.examples import bnlearn_files, example_files
 from beliefnet.model.names import Names
@@ -24,7 +25,8 @@ def check(source: o.Source, as_json: o.Json = False, _limit: o.MemoryLimit = o.G
 @verbs.command(epilog=o.examples("convert alarm alarm.xdsl", "convert alarm.xdsl alarm.toml"))
 def convert(source: o.Source, output: Annotated[Path, typer.Argument(help="Its suffix names the format.")]) -> None:
     """Save a network as .toml, .xdsl, .net, .bif, .xml or .uai."""
-    bn.save(bn.load(source), output)
+    with keeping_the_earlier(output):
+        bn.save(bn.load(source), output)
     o.show_document([f"Wrote {output}"])
 
 
@@ -47,10 +49,12 @@ def report(
     candidates: o.Candidates = None,
     costs: o.Costs = None,
     budget: o.Budget = None,
+    title: Annotated[str | None, typer.Option(help="[default: the network's]")] = None,
 ) -> None:
     """Write one HTML page that a client can read."""
-    chosen, tests = case.hypothesis(hypothesis) if hypothesis else None, case.tests(candidates, costs)
-    bn.report(case.network, case.evidence, hypothesis=chosen, budget=budget, engine=case.engine, **tests).save(output)
+    chosen = case.hypothesis(hypothesis) if hypothesis else None
+    asked: dict[str, Any] = {"hypothesis": chosen, "candidates": candidates or None, "budget": budget, "title": title}
+    bn.report(case.priced(costs), case.evidence, engine=case.engine, **asked).save(output)
     o.show_document([f"Wrote {output}"])
 
 

@@ -59,11 +59,12 @@ Target = Annotated[str | None, typer.Option("-t", "--target", metavar="NODE", he
 Candidates = Annotated[
     list[str] | None, repeated("-c", "--candidate", metavar="NODE", help="Consider only these nodes.")
 ]
-Costs = Annotated[list[str] | None, repeated("--cost", metavar="NODE=COST", help="The cost of observing a node.")]
+Costs = Annotated[list[str] | None, repeated("--cost", metavar="NODE=COST", help="Add a test, or change its cost.")]
 Exercises = Annotated[
     Path | None,
     typer.Option("--exercises", metavar="FOLDER", envvar="BELIEFNET_EXERCISES", help="Add your own exercises."),
 ]
+Seed = Annotated[int | None, typer.Option(help="Vary the exercises' numbers. The same seed gives the same ones.")]
 Budget = Annotated[float | None, typer.Option(help="The most that may be spent on tests.")]
 Risk = Annotated[
     str | None,

@@ -8,6 +8,7 @@ import typer
 
 import beliefnet as bn
 from beliefnet.cli import options as o
+from beliefnet.cli.saving import keeping_the_earlier
 from beliefnet.cli.verbs import Case, verb
 from beliefnet.formats.case_output import write_csv
 from beliefnet.model.display import Result
@@ -70,7 +71,8 @@ def sample(
     """Draw random cases, as CSV."""
     cases = bn.sample(case.network, count, case.evidence, seed=seed, do=case.settings(do))
     if output:
-        bn.write_cases(cases, output)
+        with keeping_the_earlier(output):
+            bn.write_cases(cases, output)
     if case.as_json:
         o.show_json(cases.to_dict(orient="records"))
     elif not output:

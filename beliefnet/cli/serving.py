@@ -29,6 +29,7 @@ def app(
         str, typer.Option(metavar="ADDRESS", help="Serve a room from this address; 0.0.0.0 is all of them.")
     ] = LOOPBACK,
     exercises: o.Exercises = None,
+    seed: o.Seed = None,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")] = False,
 ) -> None:
     """Explore and build networks in a browser. Without --host, only this computer can connect."""
@@ -41,6 +42,8 @@ def app(
     if exercises:
         workshop.exercises(folder=exercises)
         os.environ["BELIEFNET_EXERCISES"] = os.fspath(exercises)
+    if seed is not None:
+        os.environ["BELIEFNET_SEED"] = str(seed)
     _check_free(host, port)
     store, folder = Store(default_folder()), shipped("apps")
     settings = tomllib.loads((folder / ".streamlit" / "config.toml").read_text(encoding="utf-8"))
@@ -52,6 +55,7 @@ def app(
         set_memory_limit(GIGABYTES_IN_A_ROOM)
         address = f"{socket.gethostname()}:{port}, or this computer's IP address" if own != host else f"{host}:{port}"
         news.append(f"Anyone on your network can join at http://{address}. Each browser has its own work.")
+        news.append("Add /workshop to the address to go straight to the exercises.")
     threading.Thread(target=_announce, args=(own, port, news, not no_browser), daemon=True).start()
     from streamlit.web.cli import main as streamlit
 

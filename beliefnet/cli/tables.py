@@ -11,9 +11,10 @@ import beliefnet as bn
 from beliefnet.analysis import prediction
 from beliefnet.analysis.progress import tracking
 from beliefnet.cli import options as o
+from beliefnet.cli.saving import keeping_the_earlier
 from beliefnet.formats.case_output import write_csv
 from beliefnet.formats.case_tables import case_chunks
-from beliefnet.model.names import listing
+from beliefnet.present.previews import what_was_learnt
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -68,7 +69,8 @@ def predict(
             typer.echo(f"Note: {impossible:,} of {done:,} cases are impossible, and are flagged so.", err=True)
 
     if output:
-        bn.write_cases(answered(), output)
+        with keeping_the_earlier(output):
+            bn.write_cases(answered(), output)
     else:
         write_csv(answered(), sys.stdout.buffer)
 
@@ -94,8 +96,11 @@ def fit(
     network = bn.load(source)
     table = bn.read_cases(cases, network, sheet=sheet)
     fitted = bn.fit(network, table, prior_strength=prior_strength, from_scratch=from_scratch, nodes=nodes or None)
-    bn.save(fitted, output)
-    kept = [name for name in network if fitted[name] == network[name]]
+    with keeping_the_earlier(output):
+        bn.save(fitted, output)
     o.show_document(
-        [f"Learned from {len(table):,} cases and wrote {output}", *[f"Unchanged: {listing(kept)}."] * bool(kept)]
+        [
+            f"Learned from {len(table):,} cases and wrote {output}",
+            *what_was_learnt(network, fitted, table, prior_strength),
+        ]
     )

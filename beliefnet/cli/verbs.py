@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import typer
 
 import beliefnet as bn
+from beliefnet.analysis.candidates import with_costs
 from beliefnet.cli import options as o
 from beliefnet.model.display import Result
 from beliefnet.model.names import Names
@@ -28,11 +29,9 @@ class Case(NamedTuple):
         node, _, state = o.split_setting(self.network, text)
         return node, state
 
-    def costs(self, texts: list[str] | None) -> dict[str, Any] | None:
-        return dict(map(self.hypothesis, texts)) if texts else None
-
-    def tests(self, candidates: list[str] | None, costs: list[str] | None) -> dict[str, Any]:
-        return {"candidates": candidates or None, "costs": self.costs(costs)}
+    def priced(self, texts: list[str] | None) -> Network:
+        """Return the network with these costs beside its own."""
+        return with_costs(self.network, dict(map(self.hypothesis, texts))) if texts else self.network
 
 
 def verb(group: typer.Typer, *examples: str, without: tuple[str, ...] = ()) -> Callable[[Answer], None]:

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from beliefnet.cli import options as o
+from beliefnet.cli.saving import keeping_the_earlier
 from beliefnet.cli.terminal import Terminal
 from beliefnet.formats.files import naming_file, replacing, save
 from beliefnet.model.errors import FileError
@@ -27,7 +28,6 @@ verbs = typer.Typer(
 Chosen = Annotated[
     list[str] | None, typer.Argument(metavar="[EXERCISE]...", help="Names, numbers or files. [default: all]")
 ]
-Seed = Annotated[int | None, typer.Option(help="Vary the numbers. The same seed gives the same ones.")]
 Progress = Annotated[Path, typer.Option("--progress", metavar="FILE", help="Where your answers are kept.")]
 PROGRESS = Path("my_answers.json")
 
@@ -66,14 +66,17 @@ def list_exercises(folder: o.Exercises = None, as_json: o.Json = False) -> None:
 @verbs.command(epilog=o.examples("workshop run", "workshop run base_rates explaining_away --seed 7"))
 def run(
     chosen: Chosen = None,
-    seed: Seed = None,
+    seed: o.Seed = None,
     folder: o.Exercises = None,
     progress: Progress = PROGRESS,
     again: Annotated[bool, typer.Option("--again", help="Replace your earlier guesses at these exercises.")] = False,
     as_json: o.Json = False,
 ) -> None:
     """Do the exercises. Each guess is saved, so you can stop with Ctrl+C and go on later."""
-    found, answers = exercises(chosen or (), seed=seed, folder=folder), _answers(progress)
+    answers = _answers(progress)
+    if seed is None and answers.attempts and (seed := answers.attempts[-1].seed) is not None:
+        Terminal().tell([f"Going on with the seed {seed}, as in {progress}."])
+    found = exercises(chosen or (), seed=seed, folder=folder)
     for exercise in found:
 
         def keep(guesses: list[str]) -> None:
@@ -108,7 +111,8 @@ def belief(
         Terminal().tell([f"Going on from {progress}. Delete that file to start afresh."])
     found = own_belief(Terminal(answers.own_belief, keep))
     names = (Path(f"my_belief{f'_{number}' * (number > 1)}.toml") for number in itertools.count(1))
-    save(found.network, output := output or next(name for name in names if not name.exists()))
+    with keeping_the_earlier(output := output or next(name for name in names if not name.exists())):
+        save(found.network, output)
     keep([])
     if not answers.attempts:
         progress.unlink()
@@ -120,7 +124,7 @@ def belief(
 def sheet(
     chosen: Chosen = None,
     output: Annotated[Path | None, typer.Option("-o", "--output", help="[default: standard output]")] = None,
-    seed: Seed = None,
+    seed: o.Seed = None,
     answers: Annotated[bool, typer.Option("--answers", help="Write the worked key instead.")] = False,
     folder: o.Exercises = None,
 ) -> None:

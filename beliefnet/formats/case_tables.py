@@ -6,6 +6,7 @@ import itertools
 import re
 import warnings
 import zipfile
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,6 +15,7 @@ from beliefnet.formats.files import FilePath, naming_file
 from beliefnet.formats.text import encoding_of
 from beliefnet.model.errors import ConversionWarning, FileError, TooLargeError
 from beliefnet.model.names import Names, fold, listing
+from beliefnet.model.network import Network
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,9 +25,19 @@ SEPARATORS = ",;\t|"
 ROWS_SEARCHED = 100  # for the header
 BYTES_SAMPLED = 1 << 20
 LAST_LINE = "\ue000"
-NOT_A_CASE = re.compile(r"\s*(?:[(\[].*[)\]]|(?:grand )?totals?:?|sum|mean|average|units?|-|```)\s*$", re.IGNORECASE)
+NOT_A_CASE = re.compile(r"\s*(?:[(\[].*[)\]]|units?|-|```)\s*$", re.IGNORECASE)
+TOTAL = re.compile(r"\s*(?:(?:grand |sub ?)?totals?|sum|mean|average)\s*(?::.*)?$", re.IGNORECASE)
 CELLS_AT_ONCE = 1_000_000
 MOST_WORKBOOK_BYTES = 2_000_000_000  # unzipped
+
+
+def column_names(network: Network) -> dict[str, str]:
+    """Return each node's name by the folded headings that mean it: its name, and its label if that is its alone."""
+    labels = Counter(fold(node.label) for node in network.nodes)
+    by_label = {
+        fold(node.label): node.name for node in network.nodes if node.label.strip() and labels[fold(node.label)] == 1
+    }
+    return by_label | {fold(name): name for name in network}
 
 
 def read_cases(path: FilePath, network: Iterable[Any] = (), *, sheet: str | None = None) -> "pd.DataFrame":
@@ -43,7 +55,8 @@ def case_chunks(path: FilePath, network: Iterable[Any], *, sheet: str | None = N
     """Yield at least one chunk, with memory that does not grow with the file."""
     import pandas as pd
 
-    names, file = {fold(name) for name in network}, Path(path).expanduser()
+    names = set(network.derived(column_names) if isinstance(network, Network) else map(fold, network))
+    file = Path(path).expanduser()
     with naming_file(path):
         if file.suffix.lower() in (".xls", ".ods", ".numbers"):
             raise FileError("save it as .xlsx or .csv first.")
@@ -86,7 +99,7 @@ def _is_filled(cell: Any) -> bool:
 
 def _cases(rows: Iterable[tuple[int, Row]], header: list[str], nodes: list[int]) -> Iterator[tuple[int, Row]]:
     """Drop blank lines and repeats of the header. Empty cells between cases are a case if no column names them."""
-    width, empty = len(header), list[int]()
+    width, empty, named = len(header), list[int](), set(nodes)
     for number, row in rows:
         if not any(map(_is_filled, row)):
             if len(nodes) == width and len(row) >= width:
@@ -98,7 +111,11 @@ def _cases(rows: Iterable[tuple[int, Row]], header: list[str], nodes: list[int])
                     f"row {number} has a cell beyond the header's {width} columns. Give that column a name."
                 )
             row = [*row[:width], *[None] * (width - len(row))]
-        if not any(_is_filled(row[place]) for place in nodes) and NOT_A_CASE.match(str(next(filter(_is_filled, row)))):
+        first = next(place for place, cell in enumerate(row) if _is_filled(cell))
+        if first not in named and (
+            TOTAL.match(str(row[first]))
+            or (NOT_A_CASE.match(str(row[first])) and not any(_is_filled(row[p]) for p in nodes))
+        ):
             warnings.warn(f"Row {number} was skipped, as units or a total.", ConversionWarning, stacklevel=2)
         elif row[0] != header[0] or list(row) != header:
             yield from ((each, [None] * width) for each in empty)

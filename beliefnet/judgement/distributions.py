@@ -19,6 +19,7 @@ from beliefnet.model.errors import JudgementError
 from beliefnet.model.tables import Array
 
 KNOT_LEVELS = expit(np.linspace(-30, 30, 241))
+MANY_DISTRIBUTIONS = 8
 SHOWN_LEVELS = (0.05, 0.25, 0.5, 0.75, 0.95)
 OVERSHOOT = 0.1  # Cooke widens an item's range by this share on each side
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(12)
@@ -31,8 +32,17 @@ def gauss_points(low: Array, high: Array) -> tuple[Array, Array]:
 
 
 def merged_knots(distributions: Iterable["Distribution"]) -> Array:
-    knots = np.unique(np.concatenate([each.knots() for each in distributions]))
-    return np.extract(np.isfinite(knots), knots)
+    each_own = [np.unique(np.extract(np.isfinite(knots := each.knots()), knots)) for each in distributions]
+    return np.unique(np.concatenate(list(map(_snapped, each_own)) if len(each_own) > MANY_DISTRIBUTIONS else each_own))
+
+
+def _snapped(knots: Array) -> Array:
+    """Move inner knots to a binary grid about as fine as they are, so that many distributions share theirs."""
+    if len(knots) < len(KNOT_LEVELS) // 2:  # so few mark corners, which must stay
+        return knots
+    gaps = np.diff(knots)
+    steps = np.exp2(np.floor(np.log2(np.minimum(gaps[:-1], gaps[1:]))))
+    return np.concatenate([knots[[0, -1]], np.clip(np.round(knots[1:-1] / steps) * steps, knots[0], knots[-1])])
 
 
 @dataclass(frozen=True, repr=False)

@@ -118,7 +118,7 @@ class Threshold(Result):
             self.every_cut[(self.hits_by_cut * self.negatives - self.false_alarms_by_cut * self.positives).argmax()]
         )
 
-    def node(self, network: Network, name: str, condition: tuple[str, Any], *, cost: float = 0.0) -> Chance:
+    def node(self, network: Network, name: str, condition: tuple[str, Any], *, cost: float | None = None) -> Chance:
         """Return a test of a (node, positive state), with the measured rates and the cases behind each.
 
         Half a case is added to each count, so that a small sample never makes a result impossible.

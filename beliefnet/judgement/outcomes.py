@@ -23,7 +23,10 @@ def numbers(values: ArrayLike, what: str) -> Array:
     """Read finite numbers, which may be text with a decimal comma or a percent sign."""
     array = np.asarray(values)
     if array.dtype.kind not in "fiub":
-        array = np.array([_number_or_nan(cell) for cell in array.ravel().tolist()]).reshape(array.shape)
+        try:
+            array = array.astype(float)
+        except (TypeError, ValueError):
+            array = np.array([_number_or_nan(cell) for cell in array.ravel().tolist()]).reshape(array.shape)
     if not (finite := np.isfinite(array)).all():
         position = int(finite.argmin())
         cell = np.asarray(values).ravel()[position]

@@ -55,6 +55,7 @@ class Pool(Distribution):
 class LinearPool(Pool):
     def __init__(self, experts: Mapping[str, Distribution], weights: Array) -> None:
         super().__init__(experts, weights, "linear")
+        self._knots = merged_knots(each for _, each in self._parts)
         self.support = min(each.support[0] for _, each in self._parts), max(each.support[1] for _, each in self._parts)
 
     def logpdf(self, x: ArrayLike) -> Array:
@@ -64,7 +65,7 @@ class LinearPool(Pool):
         return np.asarray(sum(weight * each.cdf(x) for weight, each in self._parts))
 
     def knots(self) -> Array:
-        return merged_knots(each for _, each in self._parts)
+        return self._knots
 
     def entropy(self) -> float:
         """Floats are too sparse near 1 for a beta that peaks there, so its upper half is integrated mirrored."""

@@ -40,7 +40,7 @@ def from_pgmpy(model: Any) -> Network:
     """Convert a pgmpy DiscreteBayesianNetwork. Names and states become text."""
     tables = {cpd.variable: cpd for cpd in model.cpds}
     if missing := [node for node in model.nodes if not hasattr(tables.get(node), "get_values")]:
-        raise NetworkError(f"The pgmpy model has no TabularCPD for {listing(missing)}.")
+        raise NetworkError(f"The pgmpy model has no TabularCPD for {listing(missing)}. Add them, or fit it first.")
     families = []
     for node in model.nodes:
         cpd = tables[node]

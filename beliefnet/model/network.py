@@ -12,7 +12,7 @@ from beliefnet.model.display import presenter
 from beliefnet.model.errors import BeliefNetError, EvidenceError, NetworkError, TooLargeError
 from beliefnet.model.findings import Evidence, Finding, read_finding
 from beliefnet.model.names import Names, first_repeat
-from beliefnet.model.nodes import Decision, Node, Utility
+from beliefnet.model.nodes import Chance, Decision, Node, Utility
 from beliefnet.model.odds import read_number
 from beliefnet.model.rules import Rule
 from beliefnet.model.tables import Array, Parents, frozen, read_numbers, read_probabilities
@@ -177,6 +177,12 @@ class Network:
     @cached_property
     def utilities(self) -> tuple[int, ...]:
         return tuple(i for i, node in enumerate(self.nodes) if isinstance(node, Utility))
+
+    @cached_property
+    def costs(self) -> Mapping[str, float]:
+        """The cost of each test: each node that has been given one."""
+        chance = (node for node in self.nodes if isinstance(node, Chance))
+        return MappingProxyType({node.name: node.cost for node in chance if node.cost is not None})
 
     @property
     def arcs(self) -> list[tuple[str, str]]:

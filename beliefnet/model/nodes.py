@@ -61,7 +61,7 @@ class Chance(BaseNode):
     """An uncertain quantity.
 
     `table` is rows keyed by parent states, an array indexed [parent 1]...[own state], or a rule such as
-    `NoisyOr`. `cost` is the price of observing the node. `sample_size` says how firmly the rows are held,
+    `NoisyOr`. A `cost` of observing it, even 0, makes it a test. `sample_size` says how firmly the rows are held,
     as an equivalent number of cases: one number for all rows, or one for each.
     """
 
@@ -69,12 +69,12 @@ class Chance(BaseNode):
     parents: Sequence[str] = ()
     table: Any = field(default=None, repr=False)
     _: KW_ONLY
-    cost: float = 0.0
+    cost: float | None = None
     sample_size: Any = field(default=None, repr=False)
 
     def _tidied(self) -> dict[str, Any]:
-        cost = read_number(self.cost) if self.cost != 0 else 0.0
-        if cost < 0:
+        cost = None if self.cost is None else read_number(self.cost)
+        if cost is not None and cost < 0:
             raise NetworkError(f"the cost cannot be negative, as {self.cost} is.")
         return {
             "states": _names(self.states, "states", at_least=1),

@@ -68,7 +68,11 @@ def read_probability(typed: object) -> float:
         return read_odds(typed)[0]
     probability = read_weight(typed)
     if probability > 1 + 1e-12:
-        hint = f' For a percentage, write "{typed}%".' if probability <= 100 and "%" not in str(typed) else ""
+        hint = (
+            f' For a percentage, write "{typed}%".'
+            if probability <= 100 and not re.search("[%/a-z]", str(typed))
+            else ""
+        )
         raise NetworkError(f"{typed!r} is above 1, so it is not a probability.{hint}")
     return min(probability, 1.0)
 

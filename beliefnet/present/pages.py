@@ -1,8 +1,10 @@
 """A self-contained HTML page, to send or to print."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from beliefnet.formats.files import FilePath, replacing
+from beliefnet.model.errors import FileError
 from beliefnet.present.html import escape
 
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"  # nothing runs, nothing is fetched
@@ -32,6 +34,8 @@ class Page:
         )
 
     def save(self, path: FilePath) -> None:
+        if Path(path).suffix.lower() not in (".html", ".htm"):
+            raise FileError(f"{path}: a page is saved as .html.")
         with replacing(path) as stream:
             stream.write(self.html.encode())
 

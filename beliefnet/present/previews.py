@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from beliefnet.analysis.case_columns import node_columns, unused_columns
+from beliefnet.model.names import listing
 from beliefnet.model.network import Network
 from beliefnet.model.nodes import Chance
 from beliefnet.model.odds import say_percent
@@ -27,7 +29,7 @@ def first_rows(cases: "pd.DataFrame", answers: int = 0) -> Document:
     return [table, *[shown] * (head.shape != cases.shape)]
 
 
-def changed_rows(before: Network, after: Network) -> Document:
+def _changed_rows(before: Network, after: Network) -> Document:
     """List the rows whose probabilities differ, with the largest change first."""
     changes = []
     for node in after.nodes:
@@ -42,3 +44,23 @@ def changed_rows(before: Network, after: Network) -> Document:
                     changes.append((-gaps[state], [f"{node.name} = {node.states[state]}", row, *figures]))
     table = Table(["Probability of", "Given", "Was", "Now"], "<<>>", [row for _, row in sorted(changes)])
     return shortened(table, "rows that moved less", MOST_ROWS) if changes else ["No probability moved."]
+
+
+def what_was_learnt(before: Network, after: Network, cases: "pd.DataFrame", prior_strength: float | None) -> Document:
+    """Say what the cases were weighed against, which columns counted, and what moved."""
+    seen = {before.nodes[variable].name for variable in node_columns(before, cases)}
+    chance = [node for node in before.nodes if isinstance(node, Chance)]
+    moved = [node for node in chance if node != after[node.name]]
+    kept = [node.name for node in chance if node == after[node.name]]
+    assumed = prior_strength is None and any(node.sample_size is None for node in moved)
+    notes = {
+        "Columns that name no node": unused_columns(before, cases),
+        "Learnt only indirectly, having no column": [node.name for node in moved if node.name not in seen],
+        "Unchanged, being a rule, not asked for, or above no column": kept,
+    }
+    weight = "Rows with no sample size counted as 1 case each. If they deserve more trust, give a prior strength."
+    return [
+        *[weight] * assumed,
+        *(f"{what}: {listing(names)}." for what, names in notes.items() if names),
+        *_changed_rows(before, after),
+    ]

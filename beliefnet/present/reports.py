@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from beliefnet.analysis.candidates import Costs
+from beliefnet.analysis.candidates import Costs, with_costs
 from beliefnet.analysis.decisions import Advice, decide
 from beliefnet.analysis.ledger import Ledger, explain
 from beliefnet.analysis.robustness.sensitivity import sensitivity
@@ -14,9 +14,9 @@ from beliefnet.model.errors import QuestionError, TooLargeError
 from beliefnet.model.findings import Evidence
 from beliefnet.model.network import Network, reachable
 from beliefnet.model.nodes import Chance
-from beliefnet.present.document import say_number
+from beliefnet.present.document import Table, say_number, shortened
 from beliefnet.present.drawing import draw
-from beliefnet.present.html import escape
+from beliefnet.present.html import escape, render_html
 from beliefnet.present.pages import Page
 from beliefnet.present.sentences import say_chance
 
@@ -25,7 +25,7 @@ GUIDES = {
     "What to do": "This is the best choice if nothing more is found out.",
     "How the evidence moved the odds": "Each finding multiplies the odds by how much likelier the claim makes it.",
     "What to find out next": "Each observation is valued on its own, by how much it would help on average.",
-    "A plan of tests": "Each result decides what is worth testing next.",
+    "A plan of tests": "Each result decides what is worth testing next. Figures at its ends are before test costs.",
     "How much the numbers matter": "Each bar shows how far one number could move the answer. Check the widest first.",
     "The network": "Arrows run from causes to effects. Bars are beliefs, given what is known.",
 }
@@ -39,6 +39,7 @@ def report(
     candidates: Iterable[str] | None = None,
     costs: Costs | None = None,
     budget: float | None = None,
+    title: str | None = None,
     engine: str = "compiled",
 ) -> Page:
     """Gather the drawing, ledger, decision, ranking, plan and tornado. A part that has no answer says why.
@@ -49,18 +50,17 @@ def report(
     >>> "test Seismic" in bn.report(bn.load("oil_wildcatter")).html
     True
     """
-    net = as_network(network)
+    net = with_costs(as_network(network), costs) if costs else as_network(network)
     findings = net.findings(evidence)
     tests: dict[str, Any] = {
         "candidates": None if candidates is None else list(candidates),
-        "costs": costs,
         "engine": engine,
     }
     hypothesis = hypothesis or natural_hypothesis(net, {finding.variable for finding in findings})
     deciding = bool(net.utilities and net.decisions)
     node, state = hypothesis or ("", None)
     target = None if deciding else node or None
-    has_tests = costs or candidates or any(getattr(each, "cost", 0) for each in net.nodes)
+    has_tests = tests["candidates"] or net.costs
 
     sections: dict[str, Callable[[], Any] | None] = {
         "What to do": (lambda: decide(net, evidence, engine=engine)) if deciding else None,
@@ -72,24 +72,27 @@ def report(
         "How much the numbers matter": lambda: sensitivity(net, target, state, evidence, engine=engine),
         "The network": lambda: draw(net, evidence, engine=engine),
     }
-    answers = {title: _attempt(answer) for title, answer in sections.items() if answer}
+    answers = {part: _attempt(answer) for part, answer in sections.items() if answer}
     known = f"Known: {'; '.join(map(str, findings))}." if findings else "Nothing has been observed yet."
-    summary = "".join(f"<li>{escape(line)}</li>" for line in [known, *filter(None, map(_in_short, answers.values()))])
+    summary = "".join(
+        f"<li>{escape(line)}</li>"
+        for line in [known, *filter(None, map(_in_short, sorted(answers.values(), key=_is_not_a_plan)))]
+    )
     parts = "".join(
-        f'<section><h2>{title}</h2><p class="guide">{GUIDES[title]}</p>{_content(found)}</section>'
-        for title, found in answers.items()
+        f'<section><h2>{part}</h2><p class="guide">{GUIDES[part]}</p>{_content(found)}</section>'
+        for part, found in answers.items()
     )
     return Page.of(
-        net.title or "Network report", f"<p>{escape(net.note)}</p><h2>In short</h2><ul>{summary}</ul>{parts}"
+        title or net.title or "Network report",
+        f"<p>{escape(net.note)}</p><h2>In short</h2><ul>{summary}</ul>{_glossary(net, summary + parts)}{parts}",
     )
 
 
 def _ranking(network: Network, evidence: Evidence | None, target: str | None, tests: Any) -> Ranking:
     """Rank only the tests, if there are any: other nodes often cannot be observed at all."""
     ranking = value_of_information(network, evidence, target=target, **tests)
-    named = set(map(network.index.match, tests["costs"] or ()))
-    offered = [name for name, each in ranking.items() if (name in named if named else each.cost)]
-    if not offered or tests["candidates"]:
+    offered = [each.name for each in ranking.tests]
+    if len(offered) in (0, len(ranking)) or tests["candidates"]:
         return ranking
     return value_of_information(network, evidence, target=target, **tests | {"candidates": offered})
 
@@ -113,9 +116,22 @@ def _content(found: Any) -> str:
     return str(found._repr_html_())
 
 
+def _glossary(network: Network, page: str) -> str:
+    rows = [
+        [node.name, node.label]
+        for node in network.nodes
+        if node.label not in ("", node.name) and escape(node.name) in page
+    ]
+    return render_html(shortened(Table(["Name", "Meaning"], "<<", rows), "names")) if rows else ""
+
+
+def _is_not_a_plan(found: Any) -> bool:
+    return not isinstance(found, Plan)
+
+
 def _in_short(found: Any) -> str:
     if isinstance(found, Advice) and found.best:
-        return f"With no more information, choose {found.best} for {found.decision}."
+        return f"If nothing more is found out, choose {found.best} for {found.decision}."
     if isinstance(found, Ledger):
         return f"The belief in {found.hypothesis} is {say_chance(found.log_posterior_odds)}."
     if isinstance(found, Plan) and isinstance(found.start, RunTest):

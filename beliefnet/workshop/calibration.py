@@ -1,5 +1,6 @@
 """How well one person's guesses matched the true chances."""
 
+import math
 import statistics
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -12,7 +13,7 @@ from beliefnet.present.document import Bar, Document, Heading, Table, view
 from beliefnet.workshop.marking import Mark
 
 BANDS = 5
-NOTICEABLE = 0.03
+NOTICEABLE, FEWEST_TO_JUDGE = 0.05, 5
 
 
 @dataclass(frozen=True)
@@ -70,9 +71,13 @@ def _(found: Calibration) -> Document:
     counts = f"You answered {found.questions}: {found.right} right, and {found.close} close."
     document: Document = [Heading("Your calibration"), counts]
     if found.overconfidence is not None:
+        count, median = sum(band.guesses for band in found.bands), found.median_decibels or 0
+        error = f"{median:.1f} decibels" if math.isfinite(median) else "infinite, from being certain"
         gap = f"{100 * abs(found.overconfidence):.0f} points"
         leaning = (
-            "On average you were as sure as you should have been."
+            "That is too few to say whether you are overconfident."
+            if count < FEWEST_TO_JUDGE
+            else "On average you were as sure as you should have been."
             if abs(found.overconfidence) < NOTICEABLE
             else f"You were overconfident: the side that you favoured was on average {gap} less likely than you said."
             if found.overconfidence > 0
@@ -82,7 +87,8 @@ def _(found: Calibration) -> Document:
             [str(b.guesses), say_percent(b.said), Bar(b.said), say_percent(b.true), Bar(b.true)] for b in found.bands
         ]
         document += [
-            f"Your median error was {found.median_decibels:.1f} dB. Your Brier score is {found.brier:.3f}, where the "
+            f"On the {count} about chances, your median error was {error}. Your Brier score is {found.brier:.3f}, "
+            "where the "
             f"lowest possible is {found.best_brier:.3f}. {leaning}",
             Table(["Guesses", "You said", "", "The truth", ""], ">><><", rows),
         ]

@@ -7,7 +7,7 @@ import operator
 import random
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -18,9 +18,13 @@ from beliefnet.model.errors import BeliefNetError, FileError
 from beliefnet.model.names import Names, first_repeat, listing
 from beliefnet.model.network import Network
 from beliefnet.model.odds import read_number, read_probability
-from beliefnet.workshop.questions import KINDS, Choice, Question, Value
+from beliefnet.workshop.belief_questions import Belief, Pool
+from beliefnet.workshop.decision_questions import Choice, Threshold, Value
+from beliefnet.workshop.questions import Question
 
+BUILT_IN = Path(__file__).with_name("exercises")
 OWN_KEYS = ("topic", "story", "lesson", "checks", "numbers", "network", "question")
+KINDS: Mapping[str, Any] = {kind.keyword: kind for kind in (Belief, Pool, Threshold, Choice, Value)}
 QUESTION_KEYS = Names(["name", "text", "given", "do", *KINDS], "a key of a question")
 COMPARISONS: Mapping[str, Callable[[float, float], bool]] = {"<": operator.lt, ">": operator.gt, "=": operator.eq}
 WANTED: Mapping[type, str] = {str: "text in quotes", list: "a list", dict: 'entries such as { Rain = "yes" }'}
@@ -30,6 +34,7 @@ MOST_DRAWS = 300
 @dataclass(frozen=True, eq=False)
 class Exercise:
     name: str
+    number: int | None  # its place in the list of exercises, the same on paper and on screen
     seed: int | None
     title: str
     topic: str  # which can give the answer away, so it is shown only afterwards
@@ -46,6 +51,10 @@ class Exercise:
         return hashlib.sha256(f"{toml.write(nodes)}{asked}".encode()).hexdigest()[:12]
 
     @property
+    def heading(self) -> str:
+        return f"{self.number}. {self.title}" if self.number else self.title
+
+    @property
     def moral(self) -> str:
         return ". ".join(filter(None, [self.topic, self.lesson]))
 
@@ -56,7 +65,7 @@ class Exercise:
 
 def exercise_paths(folder: FilePath | None = None) -> dict[str, Path]:
     """Return the built-in files and then the folder's, in the order of their names, less any leading number."""
-    paths = sorted(Path(__file__).with_name("exercises").glob("*.toml"))
+    paths = sorted(BUILT_IN.glob("*.toml"))
     if folder is not None:
         if not (own := sorted(Path(folder).expanduser().glob("*.toml"))):
             raise FileError(f"{folder}: it is not a folder with .toml files in it.")
@@ -82,10 +91,11 @@ def exercises(names: Iterable[str] = (), *, seed: int | None = None, folder: Fil
         else numbered.get(name) or known[Names(list(known), "an exercise").match(name)]
         for name in map(str, [names] if isinstance(names, str) else names)
     ]
-    return [read_exercise(path, seed) for path in chosen or known.values()]
+    numbers = {path: int(number) for number, path in numbered.items()}
+    return [replace(_read(path, seed), number=numbers.get(path)) for path in chosen or known.values()]
 
 
-def read_exercise(path: Path, seed: int | None) -> Exercise:
+def _read(path: Path, seed: int | None) -> Exercise:
     """With no seed, each number takes its first value. With one, they are drawn until the checks hold."""
     with naming_file(path):
         document = toml.parse(path.expanduser().read_bytes(), OWN_KEYS)
@@ -95,7 +105,10 @@ def read_exercise(path: Path, seed: int | None) -> Exercise:
         }
         if empty := [name for name, values in choices.items() if not values]:
             raise FileError(f"the number {empty[0]} has no values.")
-        exercise, failed = _built(path, seed, document, {name: values[0] for name, values in choices.items()})
+        firsts = {name: values[0] for name, values in choices.items()}
+        exercise, failed = _built(path, seed, document, firsts)
+        if path.parent != BUILT_IN:
+            _try_each_value(path, document, choices, exercise)
         if failed:
             answers = listing(f"{each.name} = {each.say(each.answer)}" for each in exercise.questions)
             raise FileError(f"the check '{failed}' does not hold with the first numbers: {answers}.")
@@ -109,6 +122,20 @@ def read_exercise(path: Path, seed: int | None) -> Exercise:
         if failed:
             raise FileError(f"checks such as '{failed}' failed in {MOST_DRAWS} draws. Offer numbers that suit them.")
         return exercise
+
+
+def _try_each_value(path: Path, document: dict[str, Any], choices: Mapping[str, list[str]], usual: Exercise) -> None:
+    """Find now the faults that only some seeds would meet."""
+    firsts = {name: values[0] for name, values in choices.items()}
+    for name, values in choices.items():
+        versions = {usual.version}
+        for value in values[1:]:
+            with _about(f"with {name} = {value}"):
+                versions.add(_built(path, None, document, firsts | {name: value})[0].version)
+        if len(set(values)) > len(versions) == 1:
+            raise FileError(
+                f"{{{name}}} varies, but the network does not use it, so the story and the key would differ."
+            )
 
 
 @contextlib.contextmanager
@@ -160,7 +187,9 @@ def _built(path: Path, seed: int | None, template: dict[str, Any], numbers: Mapp
     topic, lesson = (" ".join(_typed(document.get(key, ""), str, key).split()) for key in ("topic", "lesson"))
     values = {**numbers, **{each.name: each.answer for each in questions}}
     failed = (check for check in _typed(document.get("checks", []), list, "checks") if not _holds(str(check), values))
-    return Exercise(_name_of(path), seed, title, topic, story, lesson, network, tuple(questions)), next(failed, "")
+    return Exercise(_name_of(path), None, seed, title, topic, story, lesson, network, tuple(questions)), next(
+        failed, ""
+    )
 
 
 def _question(network: Network, name: str, entry: dict[str, Any]) -> Question:

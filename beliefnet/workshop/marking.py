@@ -7,11 +7,16 @@ from typing import Any
 from beliefnet.model.display import Record
 from beliefnet.model.odds import decibels
 from beliefnet.present.document import Document, Heading, Item, say_number, view
-from beliefnet.workshop.questions import LESSONS, Belief, Choice, ProbabilityQuestion, Question
+from beliefnet.workshop.belief_questions import Belief
+from beliefnet.workshop.decision_questions import Choice
+from beliefnet.workshop.questions import LESSONS, ProbabilityQuestion, Question
 
 RIGHT_DECIBELS, CLOSE_DECIBELS = 0.5, 3.0  # near even odds, about 3 points and 17
 RIGHT_SHARE, CLOSE_SHARE = 0.05, 0.25  # of an amount
-SLIP_TOLERANCE = 2.0  # as a multiple of what counts as right
+GENERAL = ("prior ignored", "conditional reversed", "evidence ignored")  # these fit any question, so yield to the rest
+COINCIDENCES = ("sides swapped", "odds taken for a probability")  # an ordinary miss can land near these
+REACH, GENERAL_REACH, COINCIDENCE_REACH = 3.0, 2.0, 0.3  # in multiples of what counts as right
+NEARLY_CERTAIN = 0.05
 MOST_SLIPS = 2
 
 
@@ -60,7 +65,9 @@ def mark(question: Question, typed: str) -> Mark:
     off, is_probability = _distance(question, guess, answer), isinstance(question, ProbabilityQuestion)
     close = CLOSE_DECIBELS / RIGHT_DECIBELS if is_probability else CLOSE_SHARE / RIGHT_SHARE
     verdict = "right" if off <= 1 else "close" if off <= close else "off"
-    slips = () if verdict == "right" else _slips(question, guess, off)
+    if is_probability and answer in (0, 1) and 0 < abs(guess - answer) <= NEARLY_CERTAIN:
+        verdict = "close"
+    slips = slips_near(question, guess)
     if not is_probability:
         slips += ("information taken for value",) * (answer == 0 < guess)
         return Mark(guess, answer, verdict, slips, None, None, None, question)
@@ -72,14 +79,18 @@ def mark(question: Question, typed: str) -> Mark:
     )
 
 
-def _slips(question: Question, guess: float, off: float) -> tuple[str, ...]:
-    """Name the slips that lead nearer to the guess than the right answer is. Swapped sides are the last resort."""
-    near = sorted(
-        ((_distance(question, guess, s.leads_to), s.name) for s in question.slips), key=lambda e: round(e[0], 6)
-    )
-    near = [(distance, name) for distance, name in near if distance < min(SLIP_TOLERANCE, off / 2)]
-    near = [(distance, name) for distance, name in near if name != "sides swapped"] or near
-    return tuple(name for distance, name in near[:MOST_SLIPS] if distance < near[0][0] + 0.5)
+def slips_near(question: Question, guess: float) -> tuple[str, ...]:
+    """Name the slips that lead much nearer to the guess than the right answer is, with the most particular first."""
+    if (off := _distance(question, guess, question.answer)) <= 1:
+        return ()
+    found = []
+    for slip in question.slips:
+        rank = 2 if slip.name in COINCIDENCES else 1 if slip.name in GENERAL else 0
+        distance = _distance(question, guess, slip.leads_to)
+        if distance < min((REACH, GENERAL_REACH, COINCIDENCE_REACH)[rank], off / 1.5):
+            found.append((rank, round(distance, 6), slip.name))
+    found.sort(key=lambda each: each[:2])
+    return tuple(name for _, distance, name in found[:MOST_SLIPS] if distance < found[0][1] + 0.5)
 
 
 @view.register
@@ -92,9 +103,8 @@ def _(found: Mark) -> Document:
     if found.decibels is not None:
         document.append(_say_error(found.decibels, found.guess))
     if found.brier is not None:
-        document.append(
-            f"Your Brier score would average {found.brier:.3f}; the lowest possible is {found.best_brier:.3f}."
-        )
+        least = f"the lowest possible is {found.best_brier:.3f}"
+        document.append(f"Your squared error (the Brier score) would average {found.brier:.3f}; {least}.")
     if isinstance(question, Choice) and found.verdict == "off":
         document.append(f"On average that gives up {say_number(question.regret(found.guess), 4)}.")
     return document + [
@@ -105,9 +115,10 @@ def _(found: Mark) -> Document:
 
 def _say_error(error: float, guess: float) -> str:
     if math.isinf(error):
-        reason = "no evidence could ever move a certainty" if guess in (0, 1) else "this one is certain"
-        return f"In decibels that is infinitely far off, since {reason}."
+        if guess not in (0, 1):
+            return "This one is certain, which no odds are, so the error has no figure in decibels."
+        return "In decibels that is infinitely far off, since no evidence could ever move a certainty."
     if abs(error) < 0.05:
         return "That is 0.0 dB off."
     factor = say_number(10 ** min(300, abs(error) / 10), 3)
-    return f"That is {abs(error):.1f} dB too {'high' if error > 0 else 'low'}: a factor of {factor} in the odds."
+    return f"That is {abs(error):.1f} decibels too {'high' if error > 0 else 'low'}: a factor of {factor} in the odds."

@@ -21,7 +21,7 @@ from beliefnet.present.remarks import remark
 from beliefnet.workshop.marking import log_odds
 
 BELIEF, SCENARIO = "My belief", "What I saw"
-SIGHTINGS = {"saw it": "yes", "it was absent": "no", "have not looked": None}
+SIGHTINGS = {"yes": "yes", "no": "no", "have not looked": None}
 WEAK_RATIO = 2
 MOST_SIGNS, LONGEST_TEXT = 20, 200
 
@@ -82,7 +82,8 @@ def own_belief(person: Interviewer) -> OwnBelief:
         while len(nodes) <= MOST_SIGNS and (sign := _sign(person, side, nodes)):
             nodes.append(sign)
     seen = {
-        node.name: SIGHTINGS[person.choose(f"Have you looked for “{node.name}”?", *SIGHTINGS)] for node in nodes[1:]
+        node.name: SIGHTINGS[person.choose(f"Did you see “{node.name}”? Say no only if you looked.", *SIGHTINGS)]
+        for node in nodes[1:]
     }
     return OwnBelief(
         Network(nodes, title=claim, scenarios={SCENARIO: {n: state for n, state in seen.items() if state}})
@@ -93,9 +94,9 @@ def _checked_by_bet(person: Interviewer, prior: float) -> float:
     while True:
         offer = (
             "Still without your evidence: would you rather win a prize if your belief is true, "
-            f"or on a draw that wins {say_percent(prior)} of the time?"
+            f"or on a draw that wins {say_percent(prior)} of the time? If you do not mind which, say either."
         )
-        if (bet := person.choose(offer, "belief", "draw", "same")) == "same":
+        if (bet := person.choose(offer, "belief", "draw", "either")) == "either":
             return prior
         nudged = probability_from_log_odds(log_odds(prior) + math.log(2) * (1 if bet == "belief" else -1))
         question = (
@@ -146,7 +147,7 @@ def _(found: OwnBelief) -> Document:
     moved = f"You started at {before}. By your own numbers you should now be at {after}."
     document: Document = [Heading(network.title), moved, *view(ledger), Heading("Weak findings")]
     for name, (if_true, if_not) in found.weak.items():
-        why = "Both sides predict it" if min(if_true, if_not) >= 0.5 else "Neither side predicts it much more"
+        why = "Both sides predict it" if min(if_true, if_not) >= 0.5 else "The two sides differ too little"
         chances = f"{say_percent(if_true)} if you are right, and {say_percent(if_not)} if not"
         document.append(Item("•", f"{name} = {found.evidence[name]}. {why}: {chances}."))
     if not found.weak:

@@ -1,6 +1,7 @@
 """A room's guesses, and their pool, beside the right answers."""
 
 import bisect
+import functools
 import statistics
 import warnings
 from collections import Counter
@@ -14,17 +15,19 @@ from beliefnet.model.errors import BeliefNetError, ConversionWarning, FileError
 from beliefnet.model.names import listing
 from beliefnet.present.document import Bar, Document, Heading, Item, Table, view
 from beliefnet.workshop.answers import Answers
-from beliefnet.workshop.exercise_files import Exercise, exercise_paths, read_exercise
+from beliefnet.workshop.decision_questions import Choice
+from beliefnet.workshop.exercise_files import Exercise, exercise_paths, exercises
 from beliefnet.workshop.marking import Mark, error_in_decibels
-from beliefnet.workshop.questions import Choice, ProbabilityQuestion, Question
+from beliefnet.workshop.questions import ProbabilityQuestion, Question
 
 EDGES = (0.01, 0.1, 0.25, 0.5, 0.75, 0.9)
 MOST_AMOUNTS = 8
+CERTAINTY = 0.001  # a guess of 0 or 1 is pooled as at least this near it
 
 
 @dataclass(frozen=True)
 class Tally:
-    """`pool` averages log odds, leaving out guesses of 0 or 1. For an amount or a choice it is None."""
+    """`pool` averages log odds, and is None for an amount or a choice. Certainty counts as 99.9% or more."""
 
     exercise: str
     seed: int | None
@@ -62,22 +65,20 @@ def combine(files: Mapping[str, bytes], *, folder: FilePath | None = None) -> Ro
             lesser, (name, answers) = sorted([earlier, (name, answers)], key=lambda each: _count(each[1]))
             _leave_out(f"{lesser[0]}: it is from the same participant as {name}.")
         people[answers.participant] = name, answers
-    paths, read = exercise_paths(folder), dict[tuple[str, int | None], Exercise]()
     marks: dict[tuple[int, str], tuple[Exercise, list[list[Mark]]]] = {}
+    read = functools.cache(functools.partial(exercises, folder=folder))
     for name, answers in people.values():
         for attempt in answers.attempts:
             try:
-                if attempt.exercise not in paths:
-                    raise FileError("there is no such exercise here. Is it in a folder of your own?")
-                if (key := (attempt.exercise, attempt.seed)) not in read:
-                    read[key] = read_exercise(paths[attempt.exercise], attempt.seed)
-                if (exercise := read[key]).version != attempt.version:
+                if attempt.exercise not in exercise_paths(folder):
+                    raise FileError("there is no such exercise here. Give its folder with --exercises.")
+                if (exercise := read((attempt.exercise,), seed=attempt.seed)[0]).version != attempt.version:
                     raise FileError("the exercise has changed since it was answered.")
                 own = answers.marks([exercise])
             except BeliefNetError as error:
-                _leave_out(f"{name}: {attempt.exercise}: {error}")
+                _leave_out(f"the answers to {attempt.exercise} in {name}: {error}")
                 continue
-            marks.setdefault((list(paths).index(exercise.name), exercise.version), (exercise, []))[1].append(own)
+            marks.setdefault((exercise.number or 0, exercise.version), (exercise, []))[1].append(own)
     if not marks:
         raise FileError("There are no guesses to combine.")
     tallies = (
@@ -103,10 +104,12 @@ def _tally(exercise: Exercise, number: int, marks: list[Mark]) -> Tally:
     median, mean = (
         (None, None) if isinstance(question, Choice) else (statistics.median(guesses), statistics.fmean(guesses))
     )
-    unsure = [guess for guess in guesses if 0 < guess < 1] if isinstance(question, ProbabilityQuestion) else []
-    pooled = pool(unsure, method="log")["yes"] if unsure else None
+    pooled = None
+    if isinstance(question, ProbabilityQuestion):
+        nearest = min([CERTAINTY, *(min(guess, 1 - guess) for guess in guesses if 0 < guess < 1)])
+        pooled = pool([{0: nearest, 1: 1 - nearest}.get(guess, guess) for guess in guesses], method="log")["yes"]
     slips = dict(Counter(each.slips[0] for each in marks if each.slips).most_common())
-    title = exercise.title + ("" if exercise.seed is None else f" (seed {exercise.seed})")
+    title = exercise.heading + ("" if exercise.seed is None else f" (seed {exercise.seed})")
     return Tally(
         exercise.name, exercise.seed, number + 1, question.answer, guesses, median, mean, pooled, slips, title, question
     )
@@ -118,6 +121,7 @@ def _spread(tally: Tally) -> Table:
         labels = [f"{low:.0%} to {high:.0%}" for low, high in zip((0, *EDGES), (*EDGES, 1), strict=True)]
         counts = Counter(labels[bisect.bisect(EDGES, guess)] for guess in tally.guesses)
         right = labels[bisect.bisect(EDGES, round(tally.answer, 9))]
+        labels = [label for label in labels if counts[label] or label == right]
     else:
         counts, right = Counter(map(question.say, tally.guesses)), question.say(tally.answer)
         common = {right, *(label for label, _ in counts.most_common(MOST_AMOUNTS))}
@@ -136,15 +140,30 @@ def _spread(tally: Tally) -> Table:
     return Table(["Guess", "People", "", ""], ">><<", rows)
 
 
+def _in_short(tally: Tally) -> list[str]:
+    middle = next((each for each in (tally.pool, tally.median) if each is not None), statistics.mode(tally.guesses))
+    figures = str(tally.question), str(len(tally.guesses)), *map(tally._asked.say, (tally.answer, middle))
+    return [tally._title * (tally.question == 1), *figures, next(iter(tally.slips), "")]
+
+
 @view.register
 def _(room: Room) -> Document:
     document: Document = [Heading(f"The guesses of {room.participants} participant{'s' * (room.participants != 1)}")]
+    if len({tally.seed for tally in room.tallies}) > 1:
+        document.append("They did not all use the same seed, so those with different numbers are counted apart.")
+    document.append(
+        Table(
+            ["Exercise", "Question", "People", "Answer", "The room", "Commonest slip"],
+            "<>>>><",
+            list(map(_in_short, room.tallies)),
+        )
+    )
     for tally in room.tallies:
         say = tally._asked.say
         figures = {"median": tally.median, "mean": tally.mean, "pool in odds": tally.pool}
         room_said = listing(f"{name} {say(figure)}" for name, figure in figures.items() if figure is not None)
         summary = f"The answer is {say(tally.answer)}." + f" The room: {room_said}." * bool(room_said)
-        if tally.pool is not None:
+        if tally.pool is not None and len(tally.guesses) > 1:
             error = abs(error_in_decibels(tally.pool, tally.answer))
             beaten = sum(abs(error_in_decibels(guess, tally.answer)) > error + 1e-9 for guess in tally.guesses)
             summary += f" The pool is {error:.1f} dB off, and beats {beaten} of {len(tally.guesses)}."

@@ -9,7 +9,7 @@ from beliefnet.workshop.marking import mark
 
 
 def sit(person: Interviewer, exercise: Exercise) -> None:
-    person.tell([Heading(exercise.title), *exercise.paragraphs])
+    person.tell([Heading(exercise.heading), *exercise.paragraphs])
     for number, question in enumerate(exercise.questions, start=1):
         person.tell([Item(f"{number}.", question.text)])
         asking = "Your guess" if question.choices else f"Your guess ({question.hint})"

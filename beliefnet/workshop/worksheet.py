@@ -7,7 +7,7 @@ from beliefnet.present.drawing import draw_structure
 from beliefnet.present.html import escape, render_html
 from beliefnet.present.pages import Page
 from beliefnet.workshop.exercise_files import Exercise
-from beliefnet.workshop.marking import mark
+from beliefnet.workshop.marking import COINCIDENCES, slips_near
 from beliefnet.workshop.questions import Question
 
 STYLE = """
@@ -54,7 +54,7 @@ def worksheet(exercises: Iterable[Exercise], *, answers: bool = False) -> Page:
     chosen = list(exercises)
     seeds = "".join(f" Seed {seed}." for seed in dict.fromkeys(each.seed for each in chosen) if seed is not None)
     body = f'<p class="guide">{"Every answer is exact." if answers else GUIDE}{seeds}</p>'
-    body += "".join(_exercise(number, each, answers) for number, each in enumerate(chosen, start=1))
+    body += "".join(_exercise(each, answers) for each in chosen)
     if answers:
         return Page.of("Reasoning with evidence: the key", body, STYLE)
     return Page.of("Reasoning with evidence", _lines("Name") + body + _own_belief(), STYLE)
@@ -64,8 +64,8 @@ def _lines(*labels: str) -> str:
     return f'<div class="lines">{"".join(f"{label}<i></i>" for label in labels)}</div>'
 
 
-def _exercise(number: int, exercise: Exercise, answers: bool) -> str:
-    opening = f"<h2>{number}. {escape(exercise.title)}</h2>{draw_structure(exercise.network)._repr_html_()}"
+def _exercise(exercise: Exercise, answers: bool) -> str:
+    opening = f"<h2>{escape(exercise.heading)}</h2>{draw_structure(exercise.network)._repr_html_()}"
     story = "".join(f"<p>{escape(paragraph)}</p>" for paragraph in exercise.paragraphs)
     questions = "".join(f"<li>{_worked(each) if answers else _asked(each)}</li>" for each in exercise.questions)
     lesson = f'<p class="lesson">{escape(exercise.moral)}</p>' * bool(answers and exercise.moral)
@@ -80,9 +80,7 @@ def _asked(question: Question) -> str:
 
 def _worked(question: Question) -> str:
     working: Document = question.working()
-    usual = [
-        s for s in question.slips if s.name != "sides swapped" and s.name in mark(question, repr(s.leads_to)).slips
-    ]
+    usual = [s for s in question.slips if s.name not in COINCIDENCES and s.name in slips_near(question, s.leads_to)]
     if usual:
         working = [
             *working,

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from beliefnet.analysis.candidates import read_cost
+from beliefnet.analysis.candidates import with_costs
 from beliefnet.analysis.fitting import rows_seen
-from beliefnet.model.errors import EvidenceError, NetworkError, QuestionError
+from beliefnet.model.errors import EvidenceError, QuestionError
 from beliefnet.model.findings import Likelihood, RuledOut, SetBelief
 from beliefnet.model.names import listing
 from beliefnet.model.network import Network
@@ -136,7 +136,7 @@ def _added(work: Work, sketch: Sketch, at: Sequence[float] | None) -> Work:
 def delete_node(work: Work, node: str) -> Work:
     node = work.sketch.network[node].name
     left = _states_changed(work, structure.delete_node(work.sketch, node), node, ())
-    return replace(left, positions=_without(work.positions, node), free_tests=work.free_tests - {node})
+    return replace(left, positions=_without(work.positions, node))
 
 
 @action
@@ -146,7 +146,6 @@ def rename_node(work: Work, node: str, name: str) -> Work:
     return replace(
         _renamed(work, structure.rename_node(work.sketch, node, name), names, {}),
         positions={names.get(old, old): at for old, at in work.positions.items()},
-        free_tests=frozenset(names.get(old, old) for old in work.free_tests),
     ).looking(**{key: name.strip() for key in ("selected", "around") if getattr(view, key) == node})
 
 
@@ -208,14 +207,8 @@ def describe_network(work: Work, title: str | None = None, note: str | None = No
 @action
 def set_costs(work: Work, costs: Mapping[str, str]) -> Work:
     """A blank cost takes a node off the list of tests."""
-    nodes, free = {node.name: node for node in work.sketch.nodes}, set(work.free_tests)
-    for name, typed in costs.items():
-        if not isinstance(node := work.sketch.network[name], Chance):
-            raise NetworkError(f"Only a chance node can be observed, so {node.name} has no cost.")
-        cost = read_cost(node.name, typed) if typed.strip() else None
-        nodes[node.name] = replace(node, cost=cost or 0.0)
-        (free.add if cost == 0 else free.discard)(node.name)
-    return replace(work.asking(sketch=work.sketch.rebuilt(nodes.values(), {})), free_tests=frozenset(free))
+    priced = with_costs(work.sketch.network, {name: typed.strip() or None for name, typed in costs.items()})
+    return work.asking(sketch=replace(work.sketch, drawn=priced))
 
 
 def save_scenario(work: Work, name: str) -> Work:

@@ -27,7 +27,8 @@ MOST_COSTS_SHOWN = 300
 CELLS_ON_A_PAGE = 256
 
 
-def canvas(desk: Desk, *, concealed: bool = False) -> Data:
+def canvas(desk: Desk, *, concealed: bool = False, ranked: bool = True) -> Data:
+    """An exercise conceals all figures before a guess, and leaves observations unranked until its last question."""
     work = desk.work
     network = work.sketch.drawn
     data = {
@@ -39,11 +40,11 @@ def canvas(desk: Desk, *, concealed: bool = False) -> Data:
         "unfilled": list(work.sketch.marks),
         "concealed": concealed,
         **vars(work.view),
-        **scene.graph(work, concealed=concealed),
+        **scene.graph(work, concealed=concealed, ranked=ranked),
     }
     if work.view.building:
         return data | {"editor": work.view.selected and _editor(work, work.sketch.network[work.view.selected])}
-    return data if concealed else data | {"explanation": _explanation(work), "next": _next(work)}
+    return data if concealed else data | {"explanation": _explanation(work), "next": _next(work) if ranked else {}}
 
 
 def _explanation(work: Work) -> Data:

@@ -40,10 +40,8 @@ def one_decimal(share: float) -> str:
 
 def on_offer(work: Work) -> list[Candidate]:
     """Return the ranked candidates that are tests, or all of them if no node has been given a cost."""
-    inquiry, costs = work.inquiry, work.costs
-    if not inquiry.is_ready("ranking") or not isinstance(inquiry.ranking, Ranking):
-        return []
-    return [candidate for name, candidate in inquiry.ranking.items() if name in costs or not costs]
+    inquiry = work.inquiry
+    return inquiry.ranking.tests if inquiry.is_ready("ranking") and isinstance(inquiry.ranking, Ranking) else []
 
 
 def merit(candidate: Candidate) -> float:
@@ -60,14 +58,14 @@ def say_merit(candidate: Candidate) -> str:
     )
 
 
-def graph(work: Work, *, concealed: bool = False) -> Data:
+def graph(work: Work, *, concealed: bool, ranked: bool) -> Data:
     """With `concealed`, only the structure and the findings show, as before a guess."""
     if not (network := work.sketch.drawn):
         return {"nodes": [], "arcs": []}
     around = work.view.around
     shown = layout.neighbourhood(network, network.index[around]) if around else range(len(network))
     places = layout.arranged(network, shown) if around else work.places
-    painter = _Painter(work, concealed)
+    painter = _Painter(work, concealed, ranked)
     numbers = {variable: number for number, variable in enumerate(shown)}
     nodes = []
     for variable in shown:
@@ -92,7 +90,7 @@ def _by_node(found: Beliefs | BeliefNetError | None) -> Mapping[str, Mapping[str
 
 
 class _Painter:
-    def __init__(self, work: Work, concealed: bool) -> None:
+    def __init__(self, work: Work, concealed: bool, ranked: bool) -> None:
         self.work, self.network = work, work.sketch.network
         inquiry = self.inquiry = work.inquiry
         ready = not concealed and inquiry.is_ready("beliefs")
@@ -104,7 +102,7 @@ class _Painter:
         self.advice = advice if isinstance(advice, Advice) else None
         self.planned = _planned(self.advice)
         self.hypothesis = None if concealed or work.view.building or work.sketch.marks else inquiry.hypothesis
-        self.candidates = {each.name: each for each in on_offer(work)} if self.hypothesis else {}
+        self.candidates = {each.name: each for each in on_offer(work)} if self.hypothesis and ranked else {}
         self.most = max(map(merit, self.candidates.values()), default=0) or 1
         self.open: set[tuple[int, int]] = set()
         self.connected = self.connectable = set(range(len(self.network)))

@@ -38,7 +38,7 @@ def as_python(work: Work, filename: str) -> str:
     if inquiry.deciding or target:
         lines.append(f"print(bn.value_of_information(net, evidence{target}))")
     if inquiry.deciding and work.tests:
-        lines.append(f"print(bn.plan_tests(net, evidence, costs={work.tests!r}))")
+        lines.append("print(bn.plan_tests(net, evidence))")
     return "\n".join(lines) + "\n"
 
 
@@ -52,8 +52,8 @@ def _node(network: Network, node: Node) -> str:
     arguments = [repr(node.name), *[repr(list(node.states))] * bool(node.states)]
     if node.parents:
         arguments.append(f"{'observes' if isinstance(node, Decision) else 'parents'}={list(node.parents)!r}")
-    if getattr(node, "cost", 0):
-        arguments.append(f"cost={getattr(node, 'cost', 0)!r}")
+    if node.name in network.costs:
+        arguments.append(f"cost={network.costs[node.name]!r}")
     if not isinstance(node, Decision):
         table = _value(node.table)
         if isinstance(node.table, np.ndarray):

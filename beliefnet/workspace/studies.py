@@ -38,7 +38,7 @@ class Studies:
         if not self.inquiry.deciding and self._budget is None:
             raise QuestionError(NEEDS_BUDGET)
         target = None if self.inquiry.deciding else self._hypothesis[0]
-        return {"evidence": self.inquiry.evidence, "costs": self.work.tests, "budget": self._budget, "target": target}
+        return {"evidence": self.inquiry.evidence, "budget": self._budget, "target": target}
 
     def best_set(self) -> BestTests:
         return best_tests(self.inquiry.network(), **self._testing())
@@ -58,7 +58,4 @@ class Studies:
         done = f" Set by intervention: {listing(network.findings(inquiry.do))}." * bool(inquiry.do)
         if done or not network.title:
             network = Network(network.nodes, title=network.title or self.name, note=network.note + done)
-        costs = self.work.tests or None
-        return report(
-            network, inquiry.evidence, hypothesis=inquiry.hypothesis, candidates=costs, costs=costs, budget=self._budget
-        )
+        return report(network, inquiry.evidence, hypothesis=inquiry.hypothesis, budget=self._budget)

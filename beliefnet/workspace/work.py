@@ -1,6 +1,5 @@
 """Everything about one network that a person would be sorry to lose, as an immutable value."""
 
-import warnings
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
@@ -9,10 +8,7 @@ import numpy as np
 
 from beliefnet.analysis.value import Ranking
 from beliefnet.formats import toml
-from beliefnet.model.errors import ConversionWarning
-from beliefnet.model.names import listing
 from beliefnet.model.network import Network
-from beliefnet.model.nodes import Chance
 from beliefnet.present.layout import Point, placed
 from beliefnet.workspace.inquiry import Inquiry
 from beliefnet.workspace.sketch import Sketch
@@ -34,7 +30,6 @@ class View:
 class Work:
     inquiry: Inquiry
     positions: Mapping[str, Point] = field(default_factory=dict)  # of all nodes, once any has been placed by hand
-    free_tests: frozenset[str] = frozenset()  # in a network, a cost of 0 says only that none was set
     view: View = field(default_factory=View)
 
     @classmethod
@@ -59,8 +54,7 @@ class Work:
     @property
     def costs(self) -> dict[str, float]:
         """The cost of each node that is on offer as a test."""
-        chance = (node for node in self.sketch.nodes if isinstance(node, Chance))
-        return {node.name: node.cost for node in chance if node.cost or node.name in self.free_tests}
+        return dict(self.sketch.drawn.costs) if self.sketch.drawn else {}
 
     @property
     def tests(self) -> dict[str, float]:
@@ -76,9 +70,6 @@ class Work:
 
     def network_to_save(self) -> Network:
         network = self.sketch.finished()
-        if free := listing(sorted(self.free_tests)):
-            message = f"In a file a cost of 0 is no cost at all, so {free} will not be listed among the tests."
-            warnings.warn(message, ConversionWarning, stacklevel=2)
         return network.replace(*(network[name].with_checked(position=at) for name, at in self.positions.items()))
 
     def sketch_as_data(self) -> dict[str, Any]:
@@ -92,7 +83,6 @@ class Work:
             "do": dict(self.inquiry.do),
             "hypothesis": self.inquiry.chosen,
             "positions": dict(self.positions),
-            "free_tests": sorted(self.free_tests),
             "view": asdict(self.view),
         }
 
@@ -106,4 +96,4 @@ class Work:
             rest["hypothesis"] and tuple(rest["hypothesis"]),
         )
         positions = {name: (x, y) for name, (x, y) in rest["positions"].items()}
-        return cls(inquiry, positions, frozenset(rest["free_tests"]), View(**rest["view"]))
+        return cls(inquiry, positions, View(**rest["view"]))

@@ -84,3 +84,12 @@ def test_refusals_and_warnings():
         bn.fit(faculty, pd.DataFrame({"Smart": []}))
     with pytest.warns(ConvergenceWarning):
         bn.fit(CHAIN, pd.DataFrame({"C": ["t"] * 50}), max_rounds=2)
+
+
+def test_one_bad_row_cannot_undo_a_gate_given_as_a_table():
+    asia = bn.load("asia")
+    asia = asia.replace(bn.Chance("either", parents=asia["either"].parents, table=asia.table("either")))
+    cases = pd.DataFrame({"tub": ["no", "yes"], "lung": "no", "either": "no"})
+    with pytest.raises(bn.ImpossibleEvidenceError, match="Row 1 contradicts either"):
+        bn.fit(asia, cases)
+    assert bn.fit(asia, cases, nodes=["either"])["either"] != asia["either"]

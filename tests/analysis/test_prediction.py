@@ -5,6 +5,7 @@ import pytest
 import beliefnet as bn
 from beliefnet.analysis import prediction
 from beliefnet.model.errors import UnusedColumnWarning
+from tests import enumeration
 from tests.shapes import textbook
 
 
@@ -71,3 +72,22 @@ def test_a_misspelt_column_is_pointed_out():
 def test_refusals(cases, message):
     with pytest.raises(bn.BeliefNetError, match=message):
         bn.predict(textbook("oil_two_decisions"), pd.DataFrame(cases), ["Oil"])
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_advice_for_many_cases_is_that_of_enumeration(seed, engine):
+    net = enumeration.random_decision_network(np.random.default_rng(seed), observed=0.3)
+    names = [name for name in net if name.startswith("N")]
+    cases = bn.sample(net, 6, {"D": net["D"].states[0]}, seed=seed)[names].astype(object)
+    cases = cases.mask(np.random.default_rng(seed).random(cases.shape) < 0.3)
+    found = bn.predict(net, cases, decision=True, engine=engine)
+    for (_, case), worth in zip(cases.iterrows(), found["expected_utility"], strict=True):
+        assert worth == pytest.approx(
+            enumeration.best_expected_utility(net, case.dropna().to_dict(), {"D": net["D"].parents})
+        )
+
+
+def test_every_bad_cell_is_named_in_the_order_of_rows():
+    cases = pd.DataFrame({"Rain": ["yes", "maybe"], "WetGrass": ["yse", "no"]})
+    with pytest.raises(bn.UnknownNameError, match=r"^Row 0, column 'WetGrass'.*Also unknown: 'maybe' \(row 1, Rain\)"):
+        bn.predict(bn.load("sprinkler"), cases, ["Sprinkler"])

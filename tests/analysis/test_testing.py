@@ -198,3 +198,9 @@ def test_each_range_is_what_a_ranking_would_advise_there():
 def test_refusals(ask, message):
     with pytest.raises(bn.QuestionError, match=message):
         ask()
+
+
+def test_a_cost_of_zero_makes_a_free_test(tmp_path):
+    oil = bn.load("oil_wildcatter")
+    bn.save(oil.replace(bn.Chance("Oil", oil["Oil"].states, table=oil.table("Oil"), cost=0)), tmp_path / "free.toml")
+    assert bn.best_tests(bn.load(tmp_path / "free.toml")).net == pytest.approx(0.3 * 50 + 0.2 * 200 - 20)

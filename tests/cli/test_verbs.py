@@ -115,3 +115,28 @@ def test_heavy_libraries_load_only_when_needed():
         "finally: assert not {'pgmpy', 'pandas', 'scipy', 'streamlit', 'networkx'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=False).returncode == 0
+
+
+def test_a_cost_on_the_command_line_leaves_the_other_tests_in(run):
+    usual, same_again = (
+        run("best-tests", "asia_treatment", "-e", "asia=yes", "-e", "dysp=yes", *more)[1]
+        for more in ([], ["--cost", "ct=4"])
+    )
+    assert "Run smoke, xray and sputum" in usual == same_again
+
+
+def test_an_output_never_destroys_a_network_or_a_table(run, tmp_path):
+    (mine := tmp_path / "mine.toml").write_text("# by hand\n[chance.Rain]\ntable = 0.2\n")
+    assert "saved as .html" in run("report", mine, "-o", mine)[2]
+    assert "mine.toml.bak" in run("convert", "asia", mine)[2]
+    assert not run("convert", "asia", mine)[2]
+    assert (tmp_path / "mine.toml.bak").read_text().startswith("# by hand")
+
+
+def test_fitting_reads_labels_skips_totals_and_says_what_it_did(run, tmp_path):
+    rows = "Who,Politically skilled,Height\na,TRUE,1\nb,unknown,2\nc,true,3\nd,yes,3\nTotal: 4,3,9\n"
+    (tmp_path / "staff.csv").write_text(rows)
+    _, output, errors = run("fit", "faculty", tmp_path / "staff.csv", "-o", tmp_path / "new.toml")
+    assert bn.load(tmp_path / "new.toml").table("Political")[0] == pytest.approx((3 + 0.1) / (3 + 1), abs=1e-5)
+    assert "Columns that name no node: Who and Height." in output
+    assert "Row 6 was skipped" in errors

@@ -7,10 +7,10 @@ import beliefnet as bn
 from tests import enumeration
 
 OWN_BELIEF = [
-    *("I will get the job", "interviews", "100%", "1 in 5", "belief", "25%", "same"),
+    *("I will get the job", "interviews", "100%", "1 in 5", "belief", "25%", "either"),
     *("They smiled", "90%", "80%", "They nodded", "1", "90%", "10%", "They call", "", "80%", "10%", ""),
     *("The advert is back", "no", "5%", "30%", ""),
-    *("saw", "saw", "have not", "it was"),
+    *("y", "yes", "have not", "no"),
 ]
 
 

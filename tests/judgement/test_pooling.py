@@ -185,3 +185,9 @@ def test_betas_that_do_not_pool_and_dirichlets_that_do():
     with pytest.raises(bn.JudgementError, match="do not pool"):
         j.pool([j.Beta(0.4, 5)] * 2, method="odds", prior=j.Beta(1, 1))
     assert j.pool([j.Dirichlet({"a": 1, "b": 3}), j.Dirichlet({"b": 1, "a": 1})])["a"] == pytest.approx(0.375)
+
+
+def test_many_experts_far_apart_pool_to_the_closed_form():
+    experts = [j.normal(1e4 * number, 10.0 ** (number % 5 - 2)) for number in range(30)]
+    expected = math.log(30) + sum(math.log(each.sd() * math.sqrt(2 * math.pi * math.e)) for each in experts) / 30
+    assert j.pool(experts).entropy() == pytest.approx(expected, abs=1e-8)

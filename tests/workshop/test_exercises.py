@@ -68,8 +68,8 @@ LESSONS = {
     ),
     "reinforcing_causes": lambda net, blown, kettle: belief(net, "Heater") < blown < kettle - 0.1,
     "seeing_and_doing": lambda net, anyone, seen, handed: handed == near(anyone) and seen > anyone + 0.1,
-    "worthless_test": lambda net, worth, fine, then: (
-        worth == near(0) and belief(net, "Rain") - fine > 0.15 and then == "hire"
+    "worthless_test": lambda net, now, fine, worth: (
+        worth == near(0) and belief(net, "Rain") - fine > 0.15 and now == "hire"
     ),
     "value_of_a_test": lambda net, now, failed, truth, mechanic: now != failed and 0 < mechanic < truth,
     "two_tests": lambda net, alone, both: alone == near(0) and both > 10,
@@ -140,14 +140,14 @@ def test_numbers_that_spoil_the_lesson_are_never_drawn(tmp_path):
         ('belief = { Rain = "yes" }', "", "question 1: it needs exactly one of"),
         ('["20%", ', '["60%", ', "the check 'q1 < 50%' does not hold with the first numbers: q1 = 60%"),
         ('"30%", "90%"', '"lots"', "with rain = lots: Rain: "),
+        ('table = "{rain}"', 'table = "20%"', "{rain} varies, but the network does not use it"),
         ("q1 < 50%", "q9 < 50%", "the check 'q9 < 50%': 'q9' is not a question or a number"),
         ("[[question]]", "[[quest]]", "'quest' is not a key"),
     ],
 )
 def test_a_faulty_file_is_named_with_the_question_and_the_cause(old, new, message, tmp_path):
     (path := tmp_path / "rain.toml").write_text(GOOD.replace(old, new))
-    with pytest.raises(bn.FileError) as caught:  # noqa: PT012
-        for seed in range(10):
-            workshop.exercises([path], seed=seed)
+    with pytest.raises(bn.FileError) as caught:
+        workshop.exercises([path])
     assert str(caught.value).startswith(f"{path}: ")
     assert message in str(caught.value)

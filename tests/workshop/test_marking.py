@@ -12,7 +12,7 @@ def question(name, number):
 
 
 @pytest.mark.parametrize(
-    "typed", ["30%", "0.3", "3/10", "3:7", " 30 % ", "0,3", "3 in 10", "3 out of 10", "30 percent"]
+    "typed", ["30%", "0.3", "3/10", "3:7", " 30 % ", "0,3", "3 in 10", "3 out of 10", "30 percent", "about 30%"]
 )
 def test_a_chance_is_read_however_it_is_typed(typed):
     found = workshop.mark(question("odds_form", 1), typed)
@@ -20,7 +20,7 @@ def test_a_chance_is_read_however_it_is_typed(typed):
     assert found.brier == pytest.approx(10 / 13 * 0.7**2 + 3 / 13 * 0.3**2)
 
 
-@pytest.mark.parametrize("typed", ["30", "lots", "", "-1", "1:2:3", "nan"])
+@pytest.mark.parametrize("typed", ["30", "lots", "", "-1", "1:2:3", "nan", "1", "50/50"])
 def test_what_cannot_be_read_is_not_marked(typed):
     with pytest.raises(bn.BeliefNetError):
         workshop.mark(question("odds_form", 1), typed)
@@ -41,7 +41,7 @@ def test_what_cannot_be_read_is_not_marked(typed):
         ("selection", 2, "53%", "explaining away missed"),
         ("reinforcing_causes", 2, "70%", "reinforcement missed"),
         ("seeing_and_doing", 3, "79%", "doing taken for seeing"),
-        ("worthless_test", 1, "50", "information taken for value"),
+        ("worthless_test", 3, "50", "information taken for value"),
         ("value_of_a_test", 4, "300", "test taken as perfect"),
         ("value_of_a_test", 4, "$255", "baseline not subtracted"),
         ("two_tests", 2, "0", "values added"),
@@ -49,6 +49,8 @@ def test_what_cannot_be_read_is_not_marked(typed):
         ("two_experts", 3, "94%", "dependent findings multiplied"),
         ("threshold", 1, "50%", "costs ignored"),
         ("base_rates", 1, "8%", None),
+        ("selection", 1, "43%", None),
+        ("two_experts", 3, "91%", "dependent findings multiplied"),
         ("base_rates", 1, "40%", None),
     ],
 )
@@ -61,10 +63,21 @@ def test_certainty_is_infinitely_wrong_unless_it_is_right():
     assert workshop.mark(question("selection", 3), "100%").decibels == 0
 
 
+def test_the_working_derives_its_figures_from_the_story():
+    assert "80% (Jam = yes) × 70% + 20% (Jam = no) × 10% = 58%" in question("screening_off", 1).working()[0]
+    assert "25% (WantedLittle = yes) × 95% + 75% (WantedLittle = no) × 5% = 27.5%" in str(
+        question("double_counting", 2).working()
+    )
+
+
+def test_a_partial_sheet_keeps_the_numbers_of_the_list():
+    assert "<h2>7. The wet grass" in workshop.worksheet(workshop.exercises(["explaining_away"])).html
+
+
 def test_calibration():
-    found = workshop.calibration([workshop.mark(question("screening_off", n), "90%") for n in (1, 2)])
+    found = workshop.calibration([workshop.mark(question("screening_off", n), "90%") for n in (1, 2)] * 3)
     assert found.overconfidence == pytest.approx(0.9 - (0.58 + 0.7) / 2)
-    assert "overconfident" in repr(found)
+    assert "You were overconfident" in " ".join(repr(found).split())
 
 
 def handed_in(*guesses, seed=None):
@@ -79,8 +92,12 @@ def test_a_room_is_pooled_and_what_cannot_count_is_named():
     with pytest.warns(bn.ConversionWarning) as caught:
         room = workshop.combine(files)
     (first,) = (each for each in room.tallies if (each.seed, each.question) == (None, 1))
-    assert (first.guesses, first.mean, first.pool) == ((0.5, 0.9, 1), pytest.approx(0.8), pytest.approx(0.75))
-    assert [str(each.message)[9:13] for each in caught] == ["a: i", "junk", "old:"]
+    assert (first.guesses, first.mean, first.pool) == (
+        (0.5, 0.9, 1),
+        pytest.approx(0.8),
+        pytest.approx(1 / (1 + (9 * 999) ** (-1 / 3))),
+    )
+    assert [str(each.message)[9:13] for each in caught] == ["a: i", "junk", "the "]
     assert "The answer is 76.9%" in repr(room)
     assert len(room.tallies) == 3
 

@@ -28,7 +28,8 @@ from beliefnet.model.odds import read_number, read_probability
 from beliefnet.model.tables import Array, rows_of
 
 GROUPS = 10  # of draws, whose scatter gives the Monte Carlo error
-ENTRIES_AT_ONCE = 2_000_000
+ENTRIES_AT_ONCE = 10_000_000
+LEAST_SAFE_SHAPE = 0.1  # of a gamma variate that is unlikely ever to underflow
 MOST_DRAWS = 1_000_000
 MOST_SITUATIONS = 512  # each takes one reverse pass
 
@@ -116,6 +117,11 @@ def uncertainty(
         )
         rows = _row_values(stakes, seeing, draws, rng) if stakes else []
     weights = np.exp(log_weights - log_weights.max())
+    columns = [column for v in wanted for column in range(factors.offsets[v], factors.offsets[v + 1])]
+    by_state = iter(_intervals(beliefs[:, columns], weights, level))
+    by_test = zip(
+        (network.nodes[v].name for v in tests), _intervals(values[:, list(tests)], weights, level), strict=True
+    )
     return Uncertainty(
         tuple(situation.premises),
         level,
@@ -123,19 +129,8 @@ def uncertainty(
         float(weights.sum() ** 2 / (weights**2).sum()),
         seed,
         stakes.unit if stakes else None,
-        {
-            network.nodes[v].name: {
-                state: _interval(column, weights, level)
-                for state, column in zip(network.nodes[v].states, beliefs[:, factors.span(v)].T, strict=True)
-            }
-            for v in wanted
-        },
-        dict(
-            sorted(
-                ((network.nodes[v].name, _interval(values[:, v], weights, level)) for v in tests),
-                key=lambda item: -item[1].mean,
-            )
-        ),
+        {network.nodes[v].name: {state: next(by_state) for state in network.nodes[v].states} for v in wanted},
+        dict(sorted(by_test, key=lambda item: -item[1].mean)),
         tuple(sorted(rows, key=lambda row: -row.value)),
     )
 
@@ -166,7 +161,7 @@ def _loose_nodes(network: Network) -> dict[int, Chance]:
 
 def _tests(stakes: Stakes, candidates: Iterable[str] | None, every: list[str]) -> Scope:
     """Take the named candidates, or those with a cost, or all, except what is known or is the target."""
-    if candidates is None and not any(getattr(node, "cost", 0) for node in stakes.network.nodes):
+    if candidates is None and not stakes.network.costs:
         late = stakes.diagram.unseeable(stakes.diagram.decision()) if stakes.diagram else ()
         candidates = [name for name in every if stakes.network.index[name] not in late]
     found = stakes.candidates(candidates, None).variables
@@ -175,12 +170,15 @@ def _tests(stakes: Stakes, candidates: Iterable[str] | None, every: list[str]) -
 
 
 def _draw_rows(rows: Array, sample_size: Any, count: int, rng: np.random.Generator) -> Array:
-    """Draw in logarithms, because a gamma variate of small shape often underflows. Zeros, and unsized rows, stay."""
+    """Draw in logarithms if a whole row could underflow. Zeros, and unsized rows, stay."""
     sizes = np.asarray(sample_size)[..., None]
     shapes = np.broadcast_to(rows * np.where(sizes > 0, sizes, 1), (count, *rows.shape))
-    with np.errstate(divide="ignore", over="ignore"):
-        logs = np.log(rng.gamma(shapes + 1)) - rng.exponential(size=shapes.shape) / shapes
-    drawn = np.exp(logs - logs.max(axis=-1, keepdims=True))
+    if shapes[0].max(axis=-1).min() >= LEAST_SAFE_SHAPE:
+        drawn = rng.standard_gamma(shapes)
+    else:
+        with np.errstate(divide="ignore", over="ignore"):
+            logs = np.log(rng.gamma(shapes + 1)) - rng.exponential(size=shapes.shape) / shapes
+        drawn = np.exp(logs - logs.max(axis=-1, keepdims=True))
     return np.where(sizes > 0, drawn / drawn.sum(axis=-1, keepdims=True), rows)
 
 
@@ -190,7 +188,7 @@ def _batches(
     """Yield for each draw log P(evidence), all beliefs end to end, and each node's value of information."""
     network, loose = situation.network, _loose_nodes(situation.network)
     picker = max(network, key=len) + " draw"  # longer than any name, so it is new
-    at_once = int(np.clip(ENTRIES_AT_ONCE // sum(table.size for table in situation.engine.factors.tables), 2, 500))
+    at_once = int(np.clip(ENTRIES_AT_ONCE // sum(table.size for table in situation.engine.factors.tables), 2, 1000))
     done = 0
     while done < draws:
         count = min(at_once, draws - done)
@@ -217,7 +215,8 @@ def _batches(
                 stakes.allow_for([*tests, *given])
                 worth, _, state_worth = stakes.table(given, tests)
                 np.add.at(values.T, batch.engine.factors.owners, stakes.score(state_worth))
-                values = np.maximum(values - stakes.score(worth)[:, None], 0)
+                values -= stakes.score(worth)[:, None]
+                values[values < 1e-12 * stakes.spread * chances[:, None]] = 0
         except TooLargeError:
             if at_once <= 2:
                 raise
@@ -230,15 +229,19 @@ def _batches(
             yield np.log(chances * count) + log_probability, beliefs, values / scale
 
 
-def _interval(values: Array, weights: Array, level: float) -> Interval:
-    def ends(part: slice) -> Array:
-        return np.quantile(
-            values[part], [(1 - level) / 2, (1 + level) / 2], weights=weights[part] + 1e-300, method="inverted_cdf"
-        )
+def _intervals(values: Array, weights: Array, level: float) -> list[Interval]:
+    """Return an interval for each column."""
 
-    scatter = np.std([ends(slice(group, None, GROUPS)) for group in range(GROUPS)], axis=0, ddof=1)
-    low, high = ends(slice(None)).tolist()
-    return Interval(low, float(np.average(values, weights=weights)), high, float(scatter.max()) / math.sqrt(GROUPS))
+    def ends(part: slice) -> Array:
+        levels = [(1 - level) / 2, (1 + level) / 2]
+        return np.quantile(values[part], levels, axis=0, weights=weights[part] + 1e-300, method="inverted_cdf")
+
+    if not values.size:
+        return []
+    scatter = np.std([ends(slice(group, None, GROUPS)) for group in range(GROUPS)], axis=0, ddof=1).max(axis=0)
+    low, high = ends(slice(None))
+    figures = low, np.average(values, axis=0, weights=weights), high, scatter / math.sqrt(GROUPS)
+    return list(map(Interval, *(each.tolist() for each in figures)))
 
 
 def _row_values(stakes: Stakes, seeing: Iterable[str], draws: int, rng: np.random.Generator) -> list[RowValue]:

@@ -80,7 +80,7 @@ def thresholds(
         stakes, nodes = Stakes(situation), situation.network.nodes
         stakes.require_one_decision("Finding thresholds")
         variable = stakes.variable(node)
-        priced = costs or any(getattr(each, "cost", 0) for each in nodes)
+        priced = costs or situation.network.costs
         found = stakes.candidates(candidates if priced or candidates else [], costs)
         tests = tuple(test for test in found.variables if stakes.diagram and test not in stakes.diagram.observed)
         stakes.allow_for([variable, *tests])

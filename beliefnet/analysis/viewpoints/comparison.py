@@ -1,5 +1,6 @@
 """Two people's networks on the same evidence: where they differ, and what that would cost each."""
 
+import functools
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from beliefnet.analysis.appraisal import Appraiser
 from beliefnet.analysis.beliefs import beliefs_in
 from beliefnet.analysis.candidates import find_candidates
-from beliefnet.analysis.diagram import Diagram
+from beliefnet.analysis.diagram import Diagram, from_origin, payoffs, picked
 from beliefnet.analysis.risk import Attitude, Risk
 from beliefnet.analysis.situation import Situation
 from beliefnet.analysis.strategy import Choices, Strategy, solve
@@ -88,22 +89,25 @@ def compare_views(
     if len({tuple(p.view.network.nodes[d].name for d in p.appraiser.diagram.knowledge) for p in people}) > 1:
         raise QuestionError("The two networks must have the same decisions, in the same order.")
     listed = None if candidates is None else list(candidates)
-    names = [name for name in people[0].candidates(listed) if name in people[1].candidates(listed)]
-    tests = {
-        name: ViewedTest(
-            (people[0].value(name), people[1].value(name)),
-            (people[0].regret(people[1], [name]), people[1].regret(people[0], [name])),
-            (people[0].enlightened_price(name), people[1].enlightened_price(name)),
-        )
-        for name in names
+    values = [person.values(listed) for person in people]
+
+    def regrets(seeing: tuple[str, ...]) -> Both:
+        return people[0].regret(people[1], seeing), people[1].regret(people[0], seeing)
+
+    blind = regrets(())
+    tests = {  # a test that is worth nothing to either leaves both acting as they would without it
+        name: ViewedTest(both, regrets((name,)), (people[0].enlightened_price(name), people[1].enlightened_price(name)))
+        if any(both := (value, values[1][name]))
+        else ViewedTest((0.0, 0.0), blind, (0.0, 0.0))
+        for name, value in values[0].items()
+        if name in values[1]
     }
-    worth = people[0].appraiser.worth_now, people[1].appraiser.worth_now
-    return Comparison(given, beliefs, worth, (people[0].regret(people[1], []), people[1].regret(people[0], [])), tests)
+    return Comparison(given, beliefs, (people[0].appraiser.worth_now, people[1].appraiser.worth_now), blind, tests)
 
 
 class _Person:
     def __init__(self, view: Situation, others: Network, risk: Risk | None) -> None:
-        self.view, self.risk = view, risk
+        self.view, self.risk, self.strategy = view, risk, functools.cache(self._find_strategy)
         self.appraiser = Appraiser(view, None, "perfect", risk)
         utilities = [node for node in view.network.nodes if isinstance(node, Utility)]
         for parent in {parent for node in utilities for parent in node.parents}.difference(others):
@@ -112,25 +116,22 @@ class _Person:
         reference = Network([*(node for node in others.nodes if not isinstance(node, Utility)), *utilities])
         self.reference = Situation(reference, {f.node: f.typed for f in view.findings}, view.engine_name)
 
-    def candidates(self, names: list[str] | None) -> list[str]:
+    def values(self, names: list[str] | None) -> dict[str, float]:
         found = find_candidates(self.view, names, None, diagram=self.appraiser.diagram, before=self.appraiser.before)
-        return [self.view.network.nodes[variable].name for variable in found.variables]
+        return {self.view.network.nodes[v].name: each.value for v, each in self.appraiser.each(found.variables).items()}
 
-    def value(self, name: str) -> float:
-        return self.appraiser.together([self.view.network.index[name]])
-
-    def strategy(self, seeing: list[str]) -> Strategy:
+    def _find_strategy(self, seeing: tuple[str, ...]) -> Strategy:
         diagram = self.appraiser.diagram
         return solve(diagram, diagram.seeing(map(self.view.network.index.__getitem__, seeing), self.appraiser.before))
 
-    def regret(self, other: "_Person", seeing: list[str]) -> float:
+    def regret(self, other: "_Person", seeing: tuple[str, ...]) -> float:
         attitude, judge = self.appraiser.attitude, self.appraiser.diagram.situation
-        scores = [_score(person.strategy(seeing), judge) for person in (self, other)]
+        scores = [self.strategy(seeing).expected_utility, _score(other.strategy(seeing), judge)]
         own, borrowed = map(attitude.certain_equivalent, scores) if attitude else scores
-        return max(0.0, own - borrowed)
+        return own - borrowed if own - borrowed > 1e-12 * abs(own) else 0.0
 
     def enlightened_price(self, name: str) -> float:
-        blind, informed, reference = self.strategy([]), self.strategy([name]), self.reference
+        blind, informed, reference = self.strategy(()), self.strategy((name,)), self.reference
         if self.risk is None:
             return _score(informed, reference) - _score(blind, reference)
         attitude = Attitude(reference.network, self.risk)
@@ -146,4 +147,8 @@ def _score(strategy: Strategy, judge: Situation) -> float:
         for missing in {names[variable] for variable in variables}.difference(index):
             raise QuestionError(f"A policy depends on {missing}, which only one of the networks has.")
         policies[index[names[decision]]] = Choices(tuple(index[names[variable]] for variable in variables), options)
-    return Strategy(Diagram(judge), policies).expected_utility
+    if len(policies) > 1:
+        return Strategy(Diagram(judge), policies).expected_utility
+    ((decision, (variables, options)),) = policies.items()  # which needs no network of its own
+    table = payoffs(judge.engine, judge.findings, (*variables, decision), judge.network.utilities)
+    return from_origin(table.origin, float(picked(table.worth, options).sum()))

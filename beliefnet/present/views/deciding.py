@@ -107,7 +107,6 @@ def _verdict(ranking: Ranking) -> list[str]:
     best = ranking.best
     if best is None:
         return ["Nothing is worth its cost on its own." if ranking.decision else "No one node says anything more."]
-    priced = next((candidate for candidate in ranking.values() if candidate.cost), None)
-    if ranking.decision and priced and not best.cost:  # a node with no cost is often one that cannot be seen
-        return [f"{best.name} comes first, but has no cost set. Best of those with a cost:", priced.sentence]
+    if ranking.decision and ranking.tests and best not in ranking.tests:  # it may well be one that cannot be seen
+        return [f"{best.name} comes first, but has no cost set. Best of those with a cost:", ranking.tests[0].sentence]
     return [best.sentence]

@@ -39,7 +39,7 @@ def _(found: Sensitivity) -> Document:
         ]
         for curve, bar in zip(curves, ends, strict=True)
     ]
-    utilities = ", each utility moves by a tenth of its range, and the strategy stays" if of_utility else ""
+    utilities = ", each utility moves by a tenth of its range, and the choice is held fixed" if of_utility else ""
     document.append(f"It is {say(found.value)}. Odds are divided and multiplied by {found.odds_factor:g}{utilities}.")
     document.append(Table(["Number", "Now", "Varied", "Result", ""], "<>>><", rows))
     if len(found) > len(curves):
@@ -96,7 +96,7 @@ def _(found: Uncertainty) -> Document:
     document: Document = [
         titled(f"{say_percent(found.level)} intervals", found.given),
         f"Monte Carlo, from {found.draws:,} draws ({found.effective_draws:,.0f} effective) with seed {found.seed}. "
-        "± is the standard error that this leaves.",
+        "± is the standard error of Low and High.",
         Table(["Node", "State", "Low", "Mean", "High", "±", ""], "<<>>>><", beliefs),
     ]
     if found.values:

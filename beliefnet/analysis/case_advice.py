@@ -1,0 +1,88 @@
+"""The best option, and what to observe next, for each of many cases."""
+
+import functools
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from beliefnet.analysis.decisions import decide
+from beliefnet.analysis.diagram import best_options, from_origin, picked
+from beliefnet.analysis.value import value_of_information
+from beliefnet.inference import engine_for
+from beliefnet.inference.engine import Column
+from beliefnet.inference.factors import Scope
+from beliefnet.model.findings import Finding
+from beliefnet.model.network import Network
+
+Pair = tuple[str | None, float]
+Readings = tuple[Finding | None, ...]
+MOST_CASES_REMEMBERED = 65_536
+
+
+def _evidence(readings: Readings) -> dict[str, Any]:
+    return {finding.node: finding.typed for finding in readings if finding}
+
+
+class CaseAdviser:
+    """`headings` come in pairs, of a name and a number."""
+
+    def __init__(
+        self, network: Network, targets: Scope, decision: bool, next_observation: bool | Iterable[str], engine: str
+    ) -> None:
+        self.network, self.engine, self.decision, self.following = network, engine, decision, bool(next_observation)
+        self.deciding = bool(network.decisions and network.utilities)
+        self.candidates = None if isinstance(next_observation, bool) else list(next_observation)
+        self.target = None if self.deciding or not targets else network.nodes[targets[0]].name
+        self.headings = ["best_option", "expected_utility"] * bool(decision)
+        self.headings += ["next_observation", "next_net_value" if self.deciding else "next_bits"] * self.following
+        self._choice, self._next = map(functools.lru_cache(MOST_CASES_REMEMBERED), (self._find_choice, self._find_next))
+
+    def advise(self, columns: Mapping[int, Column], possible: np.ndarray) -> Iterator[tuple[Any, ...]]:
+        choices = self._choices_at_once(columns, possible) if self.decision else {}
+        for case, is_possible in enumerate(possible.tolist()):
+            if not is_possible:
+                yield (None, np.nan) * (len(self.headings) // 2)
+            elif case in choices and not self.following:
+                yield choices[case]
+            else:
+                readings = tuple(column.readings[column.codes[case]] for column in columns.values())
+                choice = (choices.get(case) or self._choice(readings)) if self.decision else ()
+                yield *choice, *(self._next(readings) if self.following else ())
+
+    def _choices_at_once(self, columns: Mapping[int, Column], possible: np.ndarray) -> dict[int, Pair]:
+        """Where one decision is open and the case shows all that it observes, a batch for each option will do."""
+        network, count = self.network, len(possible)
+        if len(network.decisions) != 1 or not network.utilities:
+            return {}
+        (decision,), engine = network.decisions, engine_for(network, self.engine)
+        simple = possible & ~columns[decision].filled() if decision in columns else possible.copy()
+        for seen in network.parents[decision]:
+            readings, codes = columns.get(seen, Column([None], np.zeros(count, dtype=int)))
+            simple &= np.array([finding is not None and finding.state is not None for finding in readings])[codes]
+        origins, spreads = np.array([engine.factors.utility_scale[utility] for utility in network.utilities]).T
+        node, rows = network.nodes[decision], np.flatnonzero(simple)
+        if not len(rows):
+            return {}
+        own = {variable: Column(column.readings, column.codes[rows]) for variable, column in columns.items()}
+        worth = np.empty((len(rows), len(node.states)))
+        for number, option in enumerate(node.states):
+            own[decision] = Column([*network.findings({node.name: option})], np.zeros(len(rows), dtype=np.int8))
+            worth[:, number] = spreads @ engine.cases(own, len(rows), network.utilities)[0][::2]
+        best, origin = best_options(worth), float(origins.sum())
+        found = zip(rows.tolist(), best.tolist(), picked(worth, best).tolist(), strict=True)
+        return {case: (node.states[option], from_origin(origin, gain)) for case, option, gain in found}
+
+    def _find_choice(self, readings: Readings) -> Pair:
+        advice = decide(self.network, _evidence(readings), engine=self.engine)
+        return advice.best, advice.expected_utility
+
+    def _find_next(self, readings: Readings) -> Pair:
+        network, evidence = self.network, _evidence(readings)
+        if self.deciding and all(network.nodes[decision].name in evidence for decision in network.decisions):
+            return None, 0.0
+        ranking = value_of_information(
+            network, evidence, target=self.target, candidates=self.candidates, engine=self.engine
+        )
+        best = next(iter(ranking.values() if self.candidates else ranking.tests), None)
+        return (best.name, (best.net if self.deciding else best.bits) or 0.0) if best and best.pays else (None, 0.0)
