@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 import beliefnet as bn
 from beliefnet.cli import main
@@ -41,8 +42,6 @@ def run(capsys):
 
 @pytest.fixture(scope="module")
 def browser():
-    from playwright.sync_api import sync_playwright
-
     if not serving.chromium():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no chromium on the PATH")
     with sync_playwright() as playwright:

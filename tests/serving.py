@@ -9,6 +9,8 @@ import subprocess
 import sys
 import time
 
+from playwright.sync_api import sync_playwright
+
 
 class Server:
     """`command` is what follows `python -m`; {port} in it stands for a free port."""
@@ -101,3 +103,8 @@ def answer(page, text):
     page.get_by_label("Your answer").fill(text)
     page.keyboard.press("Enter")
     settle(page)
+
+
+if __name__ == "__main__":  # print the first state on the canvas at a URL, to show that an installed app works
+    with sync_playwright() as playwright:
+        print(visitor(launch(playwright), sys.argv[1]).locator("[data-state]").first.text_content())

@@ -153,3 +153,13 @@ def test_threads_share_one_network():
     with ThreadPoolExecutor(8) as pool:
         found = list(pool.map(lambda evidence: list(bn.beliefs(net, evidence)["N4"].values()), questions * 50))
     assert np.array(found) == pytest.approx(np.array(expected * 50), abs=1e-9)
+
+
+@pytest.mark.parametrize("signs", [120, 600])  # within the span that a table's logarithms may have, and far past it
+def test_cases_in_which_evidence_piles_up_on_both_sides(signs):
+    nodes = [bn.Chance("H", table=0.25), bn.Chance("Same", parents=["H"], table=np.eye(2))]
+    for number in range(signs):
+        nodes.append(bn.Chance(f"for {number}", parents=["H"], table={"yes": 0.1, "no": 0.01}))
+        nodes.append(bn.Chance(f"against {number}", parents=["Same"], table={"yes": 0.01, "no": 0.1}))
+    cases = pd.DataFrame([["yes"] * 2 * signs, ["yes"] * (2 * signs - 1) + [None]], columns=[n.name for n in nodes[2:]])
+    assert list(bn.predict(bn.Network(nodes), cases, ["H"])["H=yes"]) == pytest.approx([1 / 4, 10 / 13])

@@ -16,13 +16,15 @@ from beliefnet.inference.threads import MOST_THREADS, map_cases
 from beliefnet.model.tables import Array
 
 BATCH_BYTES = 60e6  # of which a small part is live at any time, and should stay in the processor's cache
+BYTES_FOR_A_STEP = 30_000  # with less, a long schedule would spend its time calling NumPy
 FEWEST_AT_ONCE, MOST_AT_ONCE = 4, 4096
 
 
 def stride_for(schedule: Schedule) -> int:
     """Return how many cases to take at once, or raise if even a few would need too much memory."""
     bytes_each = schedule.memory / NOMINAL_CASES
-    stride = int(np.clip(min(BATCH_BYTES, memory_limit() / MOST_THREADS) / bytes_each, FEWEST_AT_ONCE, MOST_AT_ONCE))
+    budget = max(BATCH_BYTES, BYTES_FOR_A_STEP * len(schedule.scopes))
+    stride = int(np.clip(min(budget, memory_limit() / MOST_THREADS) / bytes_each, FEWEST_AT_ONCE, MOST_AT_ONCE))
     check_memory(bytes_each * stride * MOST_THREADS)
     return stride
 

@@ -21,6 +21,7 @@ Shapes = tuple[tuple[int, ...], tuple[int, ...], tuple[int, ...]]
 
 TERMS_AT_ONCE = 1 << 20
 MOST_SMALL_TERMS = 256
+WIDEST_SPAN = 340  # of logarithms in one table, so that no product of two entries underflows
 MOST_LABELS = 50  # einsum names axes by letters
 
 _einsum: Callable[..., Array] = np.einsum  # its type stubs lack the form that numbers the axes
@@ -129,12 +130,13 @@ class Kernel:
 class CaseKernel(Kernel):
     """A step over a batch. The cases stay on the last axis, long and contiguous, so that nothing is copied."""
 
-    __slots__ = ("_product",)
+    __slots__ = ("_have_cases", "_product")
 
     def __init__(self, left: Scope, right: Scope, result: Scope, sizes: Mapping[int, int]) -> None:
         super().__init__(left, right, result, sizes)
         groups = Groups.of(left, right, result)
         self._product: Product | None = None
+        self._have_cases = CASE in left, CASE in right
         if not groups.summed:
             self._product = lambda first, second: align(first, left, result) * align(second, right, result)
         elif CASE not in left:
@@ -148,7 +150,20 @@ class CaseKernel(Kernel):
             self._product = lambda a, b: _einsum(a, first, b, second, out)
 
     def __call__(self, left: Array, right: Array, plus: np.ufunc | None = None) -> Array:
-        return self._product(left, right) if self._product and plus is None else super().__call__(left, right, plus)
+        if self._product and plus is None:
+            return self._product(left, right)
+        if self._product and plus is np.logaddexp:
+            (first, high), (second, other_high) = map(_unlogged, (left, right), self._have_cases)
+            if first is not None and second is not None:
+                return logarithm(self._product(first, second)) + (high + other_high)
+        return super().__call__(left, right, plus)
+
+
+def _unlogged(logs: Array, has_cases: bool) -> tuple[Array | None, Array]:
+    """Return a table over its largest entry for each case, and that entry's log; or None if it spans too much."""
+    high = np.maximum(logs.max(axis=tuple(range(logs.ndim - has_cases))), -1e300)
+    shifted = logs - high
+    return (np.exp(shifted) if shifted.min(where=shifted > -math.inf, initial=0) > -WIDEST_SPAN else None), high
 
 
 def _table_times_cases(table: Scope, cases: Scope, result: Scope, sizes: Mapping[int, int]) -> Product:
