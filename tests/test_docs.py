@@ -8,6 +8,9 @@ from pathlib import Path
 
 import pytest
 
+import beliefnet as bn
+from beliefnet import judgement, workshop
+
 ROOT = Path(__file__).parents[1]
 FLAGS = doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS
 
@@ -41,3 +44,8 @@ def test_scripted_analyses(script, expected, capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     runpy.run_path(str(ROOT / "docs" / "analyses" / f"{script}.py"))
     assert expected in capsys.readouterr().out
+
+
+def test_the_reference_lists_every_public_name():
+    listed = set(re.findall(r"`(\w+)[`(]", (ROOT / "docs" / "python.md").read_text(encoding="utf-8")))
+    assert {*bn.__all__, *judgement.__all__, *workshop.__all__} - listed == set()

@@ -33,8 +33,9 @@ def page() -> None:
     st.header("Cases", anchor=False)
     network = sketch.network
     st.caption("A table with a row for each case, and a column for each node that was seen. Empty cells are fine.")
-    read = functools.partial(bn.read_cases, network=network)
-    if not (found := kept_upload("A .csv, .tsv or .xlsx file", "cases", read, tuple(network))):
+    sheet = kept(st.text_input, "Sheet, if a workbook has several", "cases/sheet", "", width=320).strip() or None
+    read = functools.partial(bn.read_cases, network=network, sheet=sheet)
+    if not (found := kept_upload("A .csv, .tsv or .xlsx file", "cases", read, (tuple(network), sheet))):
         if not sketch.marks and not network.decisions:
             sample = functools.partial(bn.sample, network, SAMPLED_CASES, seed=0)
             _download("Download made-up cases to try", f"{files.stem()}_cases.csv", sample)

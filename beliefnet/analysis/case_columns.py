@@ -57,12 +57,24 @@ def node_columns(network: Network, cases: "pd.DataFrame") -> dict[int, int]:
             f"No column is named after a node. The columns are {listing(headings)}; the nodes are {listing(network)}."
         )
     absent = {spelling: name for spelling, name in spellings.items() if network.index[name] not in positions}
-    for heading in headings:
+    for position, heading in enumerate(headings):
         if fold(heading) not in spellings:
             for nearest in difflib.get_close_matches(fold(heading), absent, n=1, cutoff=0.8):
+                if _holds_states(network, absent[nearest], cases.iloc[:, position]):
+                    raise EvidenceError(
+                        f"The column '{heading}' looks like the node '{absent[nearest]}', and holds its states. Rename it "
+                        "to that if it is evidence, or to something else if it is not."
+                    )
                 message = f"The column '{heading}' is not used as evidence. Did you mean the node '{absent[nearest]}'?"
                 warnings.warn(message, UnusedColumnWarning, stacklevel=3)
     return positions
+
+
+def _holds_states(network: Network, name: str, cells: Any) -> bool:
+    try:
+        return any([_finding(network, name, label) for label in cells.dropna().unique()])  # noqa: C419 (reads them all)
+    except BeliefNetError:
+        return False
 
 
 def unused_columns(network: Network, cases: "pd.DataFrame") -> list[str]:
@@ -113,6 +125,8 @@ def _finding(network: Network, name: str, label: Any) -> Finding | None:
     except UnknownNameError:
         if fold(label) in NOT_KNOWN:
             return None
+        if str(label).startswith("="):
+            raise UnknownNameError(f"the formula {label} has no saved value. Open and save the workbook.") from None
         alike = [state for state in network[name].states if _meaning(state) == _meaning(label)]
         if len(alike) != 1:
             raise

@@ -42,22 +42,21 @@ def _destination(source: str | None, node: str | None, output: Path | None) -> A
     return bn.load(source) if source else None
 
 
-def _has_row(network: Any, node: str, given: list[str] | None) -> bool:
-    """Say whether the node exists, and if so check the row. A name close to a node's is taken for a slip."""
+def _existing_row(network: Any, node: str, given: list[str] | None) -> dict[str, Any] | None:
+    """Return the checked row, or None for a new node. A name close to a node's is taken for a slip."""
     from beliefnet.judgement.rows import find_row
 
     if given or difflib.get_close_matches(fold(node), list(map(fold, network)), cutoff=0.88):
-        find_row(network, node, o.read_settings(network, given))
-        return True
-    return False
+        find_row(network, node, row := o.read_settings(network, given))
+        return row
+    return None
 
 
 def _put(network: Any, node: str, judged: Any, given: list[str] | None, cuts: list[float] | None, output: Path) -> None:
     from beliefnet import judgement
     from beliefnet.judgement.rows import find_row
 
-    row = o.read_settings(network, given)
-    if _has_row(network, node, given):
+    if (row := _existing_row(network, node, given)) is not None:
         changed = judgement.with_row(network, node, judged, row, cuts=cuts or None)
     else:
         changed = network.replace(judgement.as_node(node, judged, cuts=cuts or None))
@@ -98,7 +97,7 @@ def elicit(
     if method.lower() in ("losses", "utilities", "risk") and (network or chart_file):
         raise QuestionError("Only a probability or a quantity can be charted or put into a network from here.")
     if network and node:
-        _has_row(network, node, given)
+        _existing_row(network, node, given)
     if (judged := eliciting.hold(Terminal(), method, about, states or [])) is None:
         return
     if as_json:

@@ -27,6 +27,7 @@ BYTES_SAMPLED = 1 << 20
 LAST_LINE = "\ue000"
 NOT_A_CASE = re.compile(r"\s*(?:[(\[].*[)\]]|units?|-|```)\s*$", re.IGNORECASE)
 TOTAL = re.compile(r"\s*(?:(?:grand |sub ?)?totals?|sum|mean|average)\s*(?::.*)?$", re.IGNORECASE)
+STALE = re.compile(rb'fullCalcOnLoad="(1|true)"')
 CELLS_AT_ONCE = 1_000_000
 MOST_WORKBOOK_BYTES = 2_000_000_000  # unzipped
 
@@ -164,9 +165,12 @@ def _workbook_rows(file: Path, names: set[str], sheet: str | None) -> Iterator[R
         with zipfile.ZipFile(file) as archive:
             if sum(member.file_size for member in archive.infolist()) > MOST_WORKBOOK_BYTES:
                 raise TooLargeError("unzipped, it is past the limit of 2 GB. Save it as CSV.")
+            # A program that cannot calculate sets this flag. Its formulas' values are empty or 0, so read their text.
+            is_stale = "xl/workbook.xml" in archive.namelist() and STALE.search(archive.read("xl/workbook.xml"))
         with file.open("rb") as stream:
             sheets = {
-                each.title: each for each in openpyxl.load_workbook(stream, read_only=True, data_only=True).worksheets
+                each.title: each
+                for each in openpyxl.load_workbook(stream, read_only=True, data_only=not is_stale).worksheets
             }
             for each in sheets.values():
                 each.reset_dimensions()  # some programs understate them
@@ -177,11 +181,7 @@ def _workbook_rows(file: Path, names: set[str], sheet: str | None) -> Iterator[R
                 }
                 sheet = max(scores, key=scores.__getitem__)
                 if others := [title for title in scores if title != sheet and 0 < scores[title] == scores[sheet]]:
-                    warnings.warn(
-                        f"Only the sheet '{sheet}' was read, not {listing(others, 'or')}.",
-                        ConversionWarning,
-                        stacklevel=2,
-                    )
+                    raise FileError(f"the sheets {listing([sheet, *others])} all hold cases. Say which (--sheet).")
             yield from sheets[Names(list(sheets), "a sheet").match(sheet)].iter_rows(values_only=True)
     except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, TypeError) as error:
         raise FileError(f"it cannot be read as a workbook: {error}") from None

@@ -3,11 +3,11 @@
 import dataclasses
 import json
 import re
-import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import tomli  # tomllib's compiled twin
 
 from beliefnet.formats.text import decode
 from beliefnet.model.convert import KINDS
@@ -31,7 +31,7 @@ def parse(content: bytes, more_keys: Sequence[str] = ()) -> dict[str, Any]:
     """Return a file's entries under their proper keys. A file that holds more than a network has `more_keys`."""
     text = decode(content)
     try:
-        parsed = tomllib.loads(text)
+        parsed = tomli.loads(text)
     except ValueError as error:
         raise FileError(_explain_syntax(str(error), text)) from None
     version = parsed.get("format", FORMAT)

@@ -91,11 +91,6 @@ class Factors:
         nodes = len(self.offsets) - 1
         return np.repeat(np.arange(nodes), self.sizes[:nodes])
 
-    @cached_property
-    def least_entries(self) -> list[float]:
-        """Each table's smallest entry above zero."""
-        return [float(table.min(where=table > 0, initial=1)) for table in self.tables]
-
 
 def align(array: np.ndarray, scope: Scope, wanted: Scope) -> np.ndarray:
     """Return a view whose axes follow `wanted`, with length 1 for the variables that `scope` lacks."""

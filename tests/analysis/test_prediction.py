@@ -57,6 +57,8 @@ def test_progress_is_reported():
 
 def test_a_misspelt_column_is_pointed_out():
     with pytest.warns(UnusedColumnWarning, match="Did you mean the node 'WetGrass'"):
+        bn.predict(textbook("sprinkler"), pd.DataFrame({"Rain": ["no"], "Wet Grass": ["12 mm"]}), ["Sprinkler"])
+    with pytest.raises(bn.EvidenceError, match="looks like the node 'WetGrass', and holds its states"):
         bn.predict(textbook("sprinkler"), pd.DataFrame({"Rain": ["no"], "Wet Grass": ["yes"]}), ["Sprinkler"])
 
 

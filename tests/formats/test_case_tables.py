@@ -138,3 +138,16 @@ def test_a_quotation_may_end_in_a_line_break_but_must_end(tmp_path):
     (tmp_path / "cases.csv").write_text('Cause,note\nyes,"oops\nno,b\nno,c')
     with pytest.raises(bn.FileError, match="line 2: a quotation mark is never closed"):
         answers(tmp_path / "cases.csv")
+
+
+def test_a_workbook_is_not_read_in_part(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["Cause", "Code"], ["yes", '=IF(A2="yes","NA","None")']):
+        book.active.append(row)
+    book.save(tmp_path / "cases.xlsx")
+    with pytest.raises(bn.UnknownNameError, match=r"Row 2, column 'Code': the formula .* has no saved value"):
+        answers(tmp_path / "cases.xlsx")
+    book.copy_worksheet(book.active)
+    book.save(tmp_path / "cases.xlsx")
+    with pytest.raises(bn.FileError, match="Sheet and Sheet Copy all hold cases"):
+        answers(tmp_path / "cases.xlsx")
