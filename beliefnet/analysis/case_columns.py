@@ -62,8 +62,8 @@ def node_columns(network: Network, cases: "pd.DataFrame") -> dict[int, int]:
             for nearest in difflib.get_close_matches(fold(heading), absent, n=1, cutoff=0.8):
                 if _holds_states(network, absent[nearest], cases.iloc[:, position]):
                     raise EvidenceError(
-                        f"The column '{heading}' looks like the node '{absent[nearest]}', and holds its states. Rename it "
-                        "to that if it is evidence, or to something else if it is not."
+                        f"The column '{heading}' looks like the node '{absent[nearest]}', and holds its states. "
+                        "Rename it to that if it is evidence, or to something else if it is not."
                     )
                 message = f"The column '{heading}' is not used as evidence. Did you mean the node '{absent[nearest]}'?"
                 warnings.warn(message, UnusedColumnWarning, stacklevel=3)
