@@ -20,7 +20,7 @@ from tests import serving
 from tests.serving import download, go_to, press, settle
 
 SIZES = (19, 190, 1900)  # nodes; there are 100 times as many markers, and a tenth as many experts or participants
-CASES = 500
+CASES = 200
 SEEN = {"N6": "a", "N9": "b", "N12": "a"}
 FINDINGS = " ".join(f"-e {node}={state}" for node, state in SEEN.items())
 

@@ -58,6 +58,6 @@ export class Channel {
   read(response) {
     if (response.ok) return response.json();
     if (response.status === 404) return void this.askForToken(); // the server has restarted, or the session has lapsed
-    return { refused: response.status === 413 ? "That is too long." : "That failed. The server's log says why." };
+    return { refused: "That failed. The server's log says why." };
   }
 }

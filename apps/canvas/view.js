@@ -3,6 +3,8 @@
 import { Channel } from "./channel.js";
 import { h, render } from "./dom.js";
 
+const LONGEST_ACTION = 100_000;
+
 export class View {
   channel = new Channel(
     (answer, settled) => this.hear(answer, settled),
@@ -22,6 +24,7 @@ export class View {
 
   // A refusal shows at `place` if that is drawn. `fields` keep their text until the action succeeds.
   send(name, args = {}, { place = "", fields = [], then, otherwise } = {}) {
+    if (JSON.stringify(args).length > LONGEST_ACTION) return this.refuse(place, "That is too long.", fields);
     if (["undo", "redo", "delete_node"].includes(name)) this.typed.clear();
     // One that is about text still in a field stays, or that text would look accepted.
     for (const [where, refusal] of this.refusals) {
@@ -33,6 +36,11 @@ export class View {
       then,
       otherwise,
     });
+    this.draw();
+  }
+
+  refuse(place, text, fields) {
+    this.refusals.set(place, { text, texts: fields.map((field) => [field, this.typed.get(field)]) });
     this.draw();
   }
 

@@ -7,11 +7,11 @@ import streamlit as st
 
 import beliefnet as bn
 from beliefnet.analysis.case_columns import unused_columns
-from beliefnet.analysis.prediction import beside, without_columns
+from beliefnet.analysis.prediction import beside
 from beliefnet.model.names import listing
 from beliefnet.model.odds import read_number
 from beliefnet.present.previews import first_rows, what_was_learnt
-from beliefnet.workspace import actions
+from beliefnet.workspace import adopting
 from beliefnet.workspace.transfers import as_download
 from screens import files, visit
 from screens.widgets import alert, kept, kept_upload, on_request, progress_bar, reporting, show
@@ -40,19 +40,19 @@ def page() -> None:
             sample = functools.partial(bn.sample, network, SAMPLED_CASES, seed=0)
             _download("Download made-up cases to try", f"{files.stem()}_cases.csv", sample)
         return
-    name, cases = found
+    name, cases, reading = found
     with st.expander("What was read"):
         show(first_rows(cases))
     unused = listing(unused_columns(network, cases))
     show(f"{name} has {len(cases):,} cases." + f" Columns that name no node: {unused}." * bool(unused))
     predicting, learning = st.tabs(["Predict", "Learn the tables"])
     with predicting, reporting():
-        _predict(cases)
+        _predict(cases, reading)
     with learning, reporting():
-        _fit(cases)
+        _fit(cases, reading)
 
 
-def _predict(cases: Any) -> None:
+def _predict(cases: Any, reading: str) -> None:
     network, key = visit.desk().work.sketch.finished(), f"predict/{visit.work_id()}"
     chance = [node.name for node in network.nodes if isinstance(node, bn.Chance)]
     targets = kept(st.multiselect, "Beliefs in", f"{key}/targets", chance[:1], options=chance)
@@ -61,12 +61,19 @@ def _predict(cases: Any) -> None:
     hidden = kept(st.checkbox, "Ignore the columns of the nodes that are predicted", f"{key}/hidden", True)
 
     def predict() -> Any:
-        seen = without_columns(network, cases, targets) if hidden else cases
         with progress_bar("cases") as report:
-            found = bn.predict(network, seen, targets, decision=decision, next_observation=following, progress=report)
+            found = bn.predict(
+                network,
+                cases,
+                targets,
+                hide_targets=hidden,
+                decision=decision,
+                next_observation=following,
+                progress=report,
+            )
         return beside(cases, found), list(found.columns)
 
-    if found := on_request("Predict", (network, id(cases), targets, decision, following, hidden), predict):
+    if found := on_request("Predict", (network, reading, targets, decision, following, hidden), predict):
         table, added = found
         if "impossible" in added:
             alert(f"{table.iloc[:, -1].sum():,} cases are impossible in this network, and are flagged so.", "note")
@@ -76,7 +83,7 @@ def _predict(cases: Any) -> None:
         show(first_rows(table, answers=len(added)))
 
 
-def _fit(cases: Any) -> None:
+def _fit(cases: Any, reading: str) -> None:
     desk = visit.desk()
     sketch = desk.work.sketch
     typed = kept(
@@ -87,15 +94,28 @@ def _fit(cases: Any) -> None:
         placeholder="its sample size, or 1",
         width=320,
     )
-    afresh = kept(st.checkbox, "Forget the present numbers", "fit/afresh", False)
+    chance = [node.name for node in sketch.nodes if isinstance(node, bn.Chance)]
+    nodes = kept(
+        st.multiselect, "Only these nodes", f"fit/nodes/{visit.work_id()}", [], options=chance, placeholder="All"
+    )
+    from_scratch = kept(st.checkbox, "From scratch, forgetting the present numbers", "fit/afresh", False)
     strength = read_number(typed) if typed.strip() else None
+
+    prior = adopting.prior_strengths(sketch, strength)
 
     def fit() -> bn.Network:
         with progress_bar("rounds at most") as report:
-            return bn.fit(sketch.network, cases, prior_strength=strength, from_scratch=afresh, progress=report)
+            return bn.fit(
+                sketch.network,
+                cases,
+                prior_strength=prior,
+                from_scratch=from_scratch,
+                nodes=nodes or None,
+                progress=report,
+            )
 
-    if fitted := on_request("Learn", (sketch, id(cases), strength, afresh), fit):
+    if fitted := on_request("Learn", (sketch, reading, strength, from_scratch, nodes), fit):
         show(what_was_learnt(sketch.network, fitted, cases, strength))
         if st.button("Use this in my network"):
-            desk.change(actions.adopt_fitted, fitted, cases)
+            desk.change(adopting.adopt_fitted, fitted, cases)
             alert("The network has the new numbers. Undo, on the Network page, takes them back.", "done")

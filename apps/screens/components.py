@@ -23,7 +23,7 @@ LOADER = """
 const main = await import(`${location.origin}/canvas/main.js`);
 export default main.default;
 """
-MOST_REQUEST_BYTES = 1_000_000
+MOST_REQUEST_BYTES = 10_000_000
 _mount = st.components.v2.component("beliefnet", js=LOADER)
 
 

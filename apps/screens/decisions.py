@@ -8,8 +8,8 @@ import streamlit as st
 import beliefnet as bn
 from beliefnet.model.names import listing
 from beliefnet.workspace import actions, panels
+from beliefnet.workspace.analyses import Analyses
 from beliefnet.workspace.desk import Desk
-from beliefnet.workspace.studies import Studies
 from screens import components, files, visit
 from screens.widgets import kept, on_request, reporting, show
 
@@ -40,7 +40,7 @@ def page() -> None:
         if not desk.work.costs and st.button("Offer every end node as a test, at a cost of 1"):
             desk.change(actions.offer_end_nodes)
             st.rerun()
-    _studies(desk, budget)
+    _analyses(desk, budget)
 
 
 def _work_out(desk: Desk) -> None:
@@ -65,16 +65,16 @@ def _choose_question(desk: Desk) -> str:
     return budget
 
 
-def _studies(desk: Desk, budget: str) -> None:
+def _analyses(desk: Desk, budget: str) -> None:
     st.subheader("Which tests, and how sure is that?", anchor=False)
-    studies = Studies(desk.work, budget, visit.shelf().name(visit.work_id()))
+    analyses = Analyses(desk.work, budget, visit.shelf().name(visit.work_id()))
     asked = desk.work.inquiry, budget
     parts: dict[str, tuple[str, str, Callable[[], Any]]] = {
-        "Best set": ("Which tests to order all at once.", "Find the best set", studies.best_set),
-        "Plan": ("Each result decides what to test next.", "Find the best plan", studies.plan),
-        "Thresholds": ("At which beliefs to act, and at which to test.", "Find the thresholds", studies.thresholds),
-        "Tornado": ("Which numbers the answer hangs on.", "Draw the tornado", studies.tornado),
-        "Report": ("All of this on one page, for a reader with no software.", "Write the report", studies.report),
+        "Best set": ("Which tests to order all at once.", "Find the best set", analyses.best_set),
+        "Plan": ("Each result decides what to test next.", "Find the best plan", analyses.plan),
+        "Thresholds": ("At which beliefs to act, and at which to test.", "Find the thresholds", analyses.thresholds),
+        "Tornado": ("Which numbers the answer hangs on.", "Draw the tornado", analyses.tornado),
+        "Report": ("All of this on one page, for a reader with no software.", "Write the report", analyses.report),
     }
     for tab, (title, (guide, label, compute)) in zip(st.tabs(list(parts)), parts.items(), strict=True):
         with tab, reporting():

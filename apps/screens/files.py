@@ -96,4 +96,7 @@ def _download() -> None:
 @st.dialog("This analysis in Python", width="large", on_dismiss=_close)
 def _copy() -> None:
     with reporting():
-        st.code(as_python(visit.desk().work, f"{stem()}.toml"), height=560)
+        st.code(
+            as_python(visit.desk().work, f"{stem()}.toml", visit.shelf().recall(f"budget/{visit.work_id()}", "")),
+            height=560,
+        )

@@ -6,7 +6,7 @@ import streamlit as st
 
 import beliefnet as bn
 from beliefnet.model.odds import read_number
-from screens import adopting
+from screens import offers
 from screens.conversation import converse
 from screens.widgets import kept, kept_upload, on_request, pick, reporting, show
 
@@ -54,13 +54,13 @@ def _elicit() -> None:
         judged = None
         with reporting():
             judged = converse(
-                f"elicit/{method}/{states}", lambda person: eliciting.hold(person, method, about, states)
+                f"elicit/{method}/{about}/{states}", lambda person: eliciting.hold(person, method, about, states)
             ).result
     with using, reporting():
         if isinstance(judged, judgement.Distribution | judgement.Dirichlet):
             show(bn.chart(judged))
         if judged is not None:
-            adopting.offer(judged)
+            offers.offer(judged)
 
 
 def _pool() -> None:
@@ -88,7 +88,7 @@ def _pool() -> None:
         show(*pooled or ())
     with using, reporting():
         if pooled:
-            adopting.offer(pooled[0])
+            offers.offer(pooled[0])
 
 
 def _charted(result: Any) -> tuple[Any, Any]:
@@ -102,12 +102,12 @@ def _study() -> None:
     label = "A table with the columns expert, item, truth, and levels such as 5%, 50% and 95%"
     if not (found := kept_upload(label, "study", judgement.read_study)):
         return
-    if weighed := on_request("Weigh them", id(found[1]), lambda: _charted(judgement.classical_model(found[1]))):
+    if weighed := on_request("Weigh them", found.reading, lambda: _charted(judgement.classical_model(found.content))):
         showing, using = st.columns([3, 2], gap="large")
         with showing:
             show(*weighed)
         with using, reporting():
-            adopting.offer(weighed[0].distribution(pick("Item", "study/item", list(weighed[0].quantiles))))
+            offers.offer(weighed[0].distribution(pick("Item", "study/item", list(weighed[0].quantiles))))
 
 
 def _threshold() -> None:
@@ -117,7 +117,7 @@ def _threshold() -> None:
     label = "Cases with a measured marker and what really happened: .csv, .tsv or .xlsx"
     if not (found := kept_upload(label, "markers", bn.read_cases)):
         return
-    cases = found[1].loc[:, ~found[1].columns.duplicated(keep=False)]
+    cases = found.content.loc[:, ~found.content.columns.duplicated(keep=False)]
     if len(columns := list(cases.columns)) < 2:
         raise bn.FileError("The table needs two columns with different headings: a marker and an outcome.")
     first, second, third = st.columns(3)
@@ -137,9 +137,9 @@ def _threshold() -> None:
         payoffs = judgement.Payoffs(*map(read_number, typed))
         return _charted(judgement.best_threshold(cases[marker], cases[outcome], payoffs, positive=positive))
 
-    if best := on_request("Find the best cut", (id(found[1]), marker, outcome, positive, typed), cut):
+    if best := on_request("Find the best cut", (found.reading, marker, outcome, positive, typed), cut):
         showing, using = st.columns([3, 2], gap="large")
         with showing:
             show(*best)
         with using, reporting():
-            adopting.offer(best[0])
+            offers.offer(best[0])

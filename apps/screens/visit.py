@@ -61,18 +61,11 @@ def open_work(work_id: str) -> None:
 
 
 def work_id() -> str:
-    """A new tab goes on where the browser left off, unless the server has since been started on another network."""
-    if shelf().has(st.session_state.get("work")):
-        return str(st.session_state["work"])
-    source, origin = _launched() or (FIRST_EXAMPLE, FIRST_EXAMPLE)
-    is_news = _launched() and (st.query_params.pop("start", None) is not None or shelf().recall("launch") != origin)
-    chosen = shelf().recall("open")
-    if is_news or not shelf().has(chosen):
-        earlier = (each for each, card in shelf().cards().items() if card["origin"] == origin)
-        chosen = next(earlier, None) or shelf().add(loaded(source), Path(source).name.partition(".")[0], origin)
-        shelf().remember("launch", origin)
-    open_work(chosen)
-    return str(chosen)
+    if not shelf().has(st.session_state.get("work")):
+        source, origin = _launched() or (FIRST_EXAMPLE, FIRST_EXAMPLE)
+        name, insist = Path(source).name.partition(".")[0], st.query_params.pop("start", None) is not None
+        open_work(shelf().resume(origin, name, lambda: loaded(source), named=bool(_launched()), insist=insist))
+    return str(st.session_state["work"])
 
 
 def desk() -> Desk:

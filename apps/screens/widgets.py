@@ -2,10 +2,11 @@
 
 import base64
 import contextlib
+import secrets
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import streamlit as st
 
@@ -17,6 +18,16 @@ from screens import visit
 
 T = TypeVar("T")
 MOST_SECONDS = 120
+
+
+class Upload(NamedTuple, Generic[T]):
+    name: str
+    content: T  # as it was read
+    reading: str  # which is new each time that a file is read, so that answers can depend on it
+
+
+def _read(name: str, content: bytes, read: Callable[[Path], T]) -> Upload[T]:
+    return Upload(name, read_upload(name, content, read), secrets.token_hex())
 
 
 def show(*things: Any) -> None:
@@ -115,17 +126,17 @@ def pick_state(label: str, key: str, network: bn.Network, kind: type = bn.Chance
         return node, pick("Its state" if kind is bn.Chance else "Its option", f"{key}/state", network[node].states)
 
 
-def kept_upload(label: str, key: str, read: Callable[[Path], T], depends_on: object = None) -> tuple[str, T] | None:
-    """Return the name and content of the last file that could be read. A bad one leaves that in its place."""
+def kept_upload(label: str, key: str, read: Callable[[Path], T], depends_on: object = None) -> Upload[T] | None:
+    """Return the last file that could be read. A bad one leaves that in its place."""
     with st.container():  # so that what follows keeps its place, and tabs their choice
         return _last_upload(label, key, read, depends_on)
 
 
-def _last_upload(label: str, key: str, read: Callable[[Path], T], depends_on: object) -> tuple[str, T] | None:
+def _last_upload(label: str, key: str, read: Callable[[Path], T], depends_on: object) -> Upload[T] | None:
     upload, session = st.file_uploader(label, key=f"{key}/upload"), st.session_state
     if upload and upload.file_id != session.get(f"{key}/taken"):
         with reporting(), st.spinner("Reading"):
-            session[f"{key}/read"] = depends_on, (upload.name, read_upload(upload.name, upload.getvalue(), read))
+            session[f"{key}/read"] = depends_on, _read(upload.name, upload.getvalue(), read)
             visit.shelf().remember(key, [upload.name, base64.b64encode(upload.getvalue()).decode()])
             session[f"{key}/taken"] = upload.file_id
     if session.get(f"{key}/read", [NotImplemented])[0] != depends_on:
@@ -136,6 +147,6 @@ def _last_upload(label: str, key: str, read: Callable[[Path], T], depends_on: ob
         if not st.button("Use it again", key=f"{key}/again"):
             return None
         with st.spinner("Reading"):
-            session[f"{key}/read"] = depends_on, (name, read_upload(name, base64.b64decode(content), read))
-    found: tuple[str, T] = session[f"{key}/read"][1]
+            session[f"{key}/read"] = depends_on, _read(name, base64.b64decode(content), read)
+    found: Upload[T] = session[f"{key}/read"][1]
     return found

@@ -139,8 +139,8 @@ def _guess(answers: Answers, exercise: Exercise, key: str) -> None:
 def _marked(exercise: Exercise, question: Question, guess: str) -> None:
     with st.container(border=True):
         show(view(workshop.mark(question, guess)))
-    if exercise.moral and question is exercise.questions[-1]:
-        alert(exercise.moral, "done")
+    if exercise.takeaway and question is exercise.questions[-1]:
+        alert(exercise.takeaway, "done")
 
 
 def _canvas(key: str, work: Work, **showing: bool) -> None:

@@ -7,6 +7,7 @@ from beliefnet.analysis.diagram import Diagram
 from beliefnet.analysis.situation import Situation
 from beliefnet.inference.factors import Scope
 from beliefnet.model.errors import NetworkError, QuestionError
+from beliefnet.model.names import several
 from beliefnet.model.network import Network
 from beliefnet.model.nodes import Chance
 from beliefnet.model.odds import read_number
@@ -45,9 +46,7 @@ def find_candidates(
         known = {}
 
     if names is not None:
-        variables = tuple(
-            dict.fromkeys(_chance(network, name) for name in ([names] if isinstance(names, str) else names))
-        )
+        variables = tuple(dict.fromkeys(_chance(network, name) for name in several(names)))
         for variable in filter(late.__contains__, variables):
             raise QuestionError(f"{network.nodes[variable].name} cannot be observed first: {late[variable]}.")
         return Candidates(variables, prices, {})
@@ -65,7 +64,7 @@ def _own_costs(network: Network) -> dict[int, float]:
 def _chance(network: Network, name: Any) -> int:
     node = network[name]
     if not isinstance(node, Chance):
-        raise QuestionError(f"{node.name} is a {type(node).__name__.lower()} node; only a chance node can be observed.")
+        raise QuestionError(f"{node.name} is a {node.kind} node; only a chance node can be observed.")
     return network.index[name]
 
 

@@ -13,6 +13,7 @@ from beliefnet.inference import engine_for
 from beliefnet.inference.engine import Column
 from beliefnet.inference.factors import Scope
 from beliefnet.model.findings import Finding
+from beliefnet.model.names import several
 from beliefnet.model.network import Network
 
 Pair = tuple[str | None, float]
@@ -32,7 +33,7 @@ class CaseAdviser:
     ) -> None:
         self.network, self.engine, self.decision, self.following = network, engine, decision, bool(next_observation)
         self.deciding = bool(network.decisions and network.utilities)
-        self.candidates = None if isinstance(next_observation, bool) else list(next_observation)
+        self.candidates = None if isinstance(next_observation, bool) else several(next_observation)
         self.target = None if self.deciding or not targets else network.nodes[targets[0]].name
         self.headings = ["best_option", "expected_utility"] * bool(decision)
         self.headings += ["next_observation", "next_net_value" if self.deciding else "next_bits"] * self.following

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from beliefnet.analysis.case_columns import check_decisions_made, node_columns, read_columns
 from beliefnet.inference.compiled.counting import Counter
@@ -14,6 +15,7 @@ from beliefnet.inference.engine import Column
 from beliefnet.inference.factors import Factors
 from beliefnet.model.convert import NetworkLike, as_network
 from beliefnet.model.errors import ConvergenceWarning, ImpossibleEvidenceError, QuestionError
+from beliefnet.model.names import several
 from beliefnet.model.network import Network
 from beliefnet.model.nodes import Chance
 from beliefnet.model.tables import Array
@@ -26,7 +28,7 @@ def fit(
     network: NetworkLike,
     cases: "pd.DataFrame",
     *,
-    prior_strength: float | None = None,
+    prior_strength: float | Mapping[str, ArrayLike] | None = None,
     from_scratch: bool = False,
     nodes: Iterable[str] | None = None,
     tolerance: float = 1e-6,
@@ -37,7 +39,9 @@ def fit(
 
     A present row counts as `prior_strength` cases: by default its own sample size, or else 1. With 0, the result
     is the maximum-likelihood one. `from_scratch` puts uniform rows in the place of the present ones. Rules, and
-    nodes that are not in `nodes`, stay as they are. EM stops when no probability moves by more than `tolerance`,
+    nodes that are not in `nodes`, stay as they are; so does a node that its parents settle, unless it is named or
+    learnt from scratch. The strength may also be given by node, and then by row.
+    EM stops when no probability moves by more than `tolerance`,
     and before each round calls `progress` with the rounds done and `max_rounds`.
 
     >>> import beliefnet as bn, pandas as pd
@@ -45,7 +49,11 @@ def fit(
     >>> rain.table.round(9).tolist(), float(rain.sample_size)
     ([0.6, 0.4], 8.0)
     """
-    if not 0 <= (prior_strength or 0) < math.inf or max_rounds < 1:
+    by_node = prior_strength if isinstance(prior_strength, Mapping) else None
+    given = (
+        np.concatenate([[], *map(np.ravel, by_node.values())]) if by_node is not None else np.array(prior_strength or 0)
+    )
+    if not ((given >= 0) & (given < math.inf)).all() or max_rounds < 1:
         raise QuestionError("The prior strength must be at least 0, and the rounds at least 1.")
     network = as_network(network)
     columns = _filled_columns(network, cases)
@@ -60,7 +68,10 @@ def fit(
         v: np.full(node.table.shape, 1 / len(node.states)) if from_scratch else node.table
         for v, node in learned.items()
     }
-    strengths = {v: _strength(node, prior_strength, from_scratch) for v, node in learned.items()}
+    strengths = {
+        v: _strength(node, prior_strength if by_node is None else by_node.get(node.name), from_scratch)
+        for v, node in learned.items()
+    }
 
     def updated(counts: Mapping[int, Array]) -> dict[int, Array]:
         return {v: _rows(counts[v] + strengths[v][..., None] * prior, prior) for v, prior in priors.items()}
@@ -92,13 +103,13 @@ def fit(
                 stacklevel=2,
             )
     fitted = updated(counts)
-    learnt: Network = network.replace(
+    result: Network = network.replace(
         *(
             replace(node, table=fitted[v], sample_size=strengths[v] + counts[v].sum(axis=-1))
             for v, node in learned.items()
         )
     )
-    return learnt
+    return result
 
 
 def _filled_columns(network: Network, cases: "pd.DataFrame") -> dict[int, Column]:
@@ -125,11 +136,7 @@ def _learned_nodes(network: Network, names: Iterable[str] | None, informed: set[
         for v, node in enumerate(network.nodes)
         if isinstance(node, Chance) and isinstance(node.table, np.ndarray)
     }
-    wanted = (
-        set(plain)
-        if names is None
-        else {network.index[name] for name in ([names] if isinstance(names, str) else names)}
-    )
+    wanted = set(plain) if names is None else {network.index[name] for name in several(names)}
     for variable in wanted.difference(plain):
         raise QuestionError(f"{network.nodes[variable].name} has no plain table to learn. Rules are kept as they are.")
     if not wanted & informed:
@@ -159,9 +166,11 @@ def _without_formulas(
     return {variable: node for variable, node in learned.items() if variable not in formulas}
 
 
-def _strength(node: Chance, given: float | None, from_scratch: bool) -> Array:
+def _strength(node: Chance, given: Any, from_scratch: bool) -> Array:
     own = 0 if node.sample_size is None or from_scratch else node.sample_size
-    return np.broadcast_to(np.where(own, own, 1.0) if given is None else float(given), node.table.shape[:-1])
+    return np.broadcast_to(
+        np.where(own, own, 1.0) if given is None else np.asarray(given, dtype=float), node.table.shape[:-1]
+    )
 
 
 def _rows(weights: Array, if_empty: Array) -> Array:

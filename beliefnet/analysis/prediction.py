@@ -12,7 +12,7 @@ from beliefnet.analysis.progress import Progress, tracking
 from beliefnet.inference import engine_for
 from beliefnet.model.convert import NetworkLike, as_network
 from beliefnet.model.errors import QuestionError
-from beliefnet.model.network import Network
+from beliefnet.model.names import several
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,6 +25,7 @@ def predict(
     cases: "pd.DataFrame",
     targets: Iterable[str] = (),
     *,
+    hide_targets: bool = False,
     log_probability: bool = False,
     decision: bool = False,
     next_observation: bool | Iterable[str] = False,
@@ -34,7 +35,8 @@ def predict(
 ) -> "pd.DataFrame":
     """Return each case's beliefs in the targets, in columns named like "Rain=yes", on the same index.
 
-    Columns named after nodes are evidence, and an empty cell is unobserved. `log_probability` adds that
+    Columns named after nodes are evidence, except the targets' own with `hide_targets`. An empty cell is
+    unobserved. `log_probability` adds that
     column; `decision` adds `best_option` and `expected_utility`; `next_observation`, which may list the
     candidates, adds that column and its net value, or with nothing to decide its bits about the first target.
 
@@ -52,12 +54,12 @@ def predict(
 
     network = as_network(network)
     runner = engine_for(network, engine)
-    wanted = tuple(dict.fromkeys(network.index[name] for name in ([targets] if isinstance(targets, str) else targets)))
+    wanted = tuple(dict.fromkeys(network.index[name] for name in several(targets)))
     if not (wanted or log_probability or decision or next_observation):
         raise QuestionError("Name at least one target to predict.")
     for target in set(wanted).intersection(network.utilities):
         raise QuestionError(f"{network.nodes[target].name} is a utility node: ask for the decision instead.")
-    positions = node_columns(network, cases)
+    positions = {v: place for v, place in node_columns(network, cases).items() if not (hide_targets and v in wanted)}
     headings = [f"{network.nodes[target].name}={state}" for target in wanted for state in network.nodes[target].states]
     adviser = CaseAdviser(network, wanted, decision, next_observation, engine)
     beliefs, logs = np.empty((len(headings), len(cases))), np.empty(len(cases))
@@ -91,12 +93,6 @@ def beside(cases: "pd.DataFrame", answers: "pd.DataFrame") -> "pd.DataFrame":
     while answers.columns.isin(cases.columns).any():  # as when the cases are an earlier output
         answers = answers.add_suffix(" (new)")
     return pd.concat([cases, answers], axis=1)
-
-
-def without_columns(network: Network, cases: "pd.DataFrame", nodes: Iterable[str]) -> "pd.DataFrame":
-    """Return the cases as if these nodes had not been seen."""
-    hidden = set(map(network.index.__getitem__, nodes))
-    return cases.iloc[:, [place for variable, place in node_columns(network, cases).items() if variable not in hidden]]
 
 
 def _offset(report: Callable[[int], None], start: int, done: int) -> None:

@@ -10,6 +10,7 @@ from beliefnet.model.convert import NetworkLike, as_network
 from beliefnet.model.display import Record
 from beliefnet.model.errors import EvidenceError, QuestionError
 from beliefnet.model.findings import Evidence
+from beliefnet.model.names import Names, several
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,9 @@ class Scenarios(Record):
 
     def _rows(self) -> list[dict[str, Any]]:
         return [
-            {"scenario": name, "node": node, "state": state, "belief": share}
-            for name, outlook in self.outlooks.items()
-            for node, belief in outlook.beliefs.items()
-            for state, share in belief.items()
+            {"scenario": name, "best": each.best, "expected_utility": each.expected_utility, "problem": each.problem}
+            | {f"{node}={state}": share for node, belief in each.beliefs.items() for state, share in belief.items()}
+            for name, each in self.outlooks.items()
         ]
 
 
@@ -56,10 +56,10 @@ def compare_scenarios(
     net = as_network(network)
     if not (scenarios := net.scenarios if scenarios is None else scenarios):
         raise QuestionError("There are no scenarios to compare.")
-    wanted = net if nodes is None else list(map(net.index.match, [nodes] if isinstance(nodes, str) else nodes))
-    outlooks = {}
+    wanted = net if nodes is None else list(map(net.index.match, several(nodes)))
+    outlooks, do = {}, Names(list(scenarios), "a scenario").respell(do or {})
     for name, evidence in scenarios.items():
-        done = (do or {}).get(name)
+        done = do.get(name)
         given = (*(f"do({finding})" for finding in net.findings(done)), *map(str, net.findings(evidence)))
         try:
             found = beliefs(net, evidence, do=done, engine=engine)

@@ -15,6 +15,7 @@ from beliefnet.model.convert import NetworkLike, as_network
 from beliefnet.model.errors import EvidenceError, QuestionError
 from beliefnet.model.findings import Evidence, Finding
 from beliefnet.model.intervention import intervene
+from beliefnet.model.names import several
 from beliefnet.model.network import Network
 
 NOTHING_OPEN: dict[int, int] = {}
@@ -98,7 +99,7 @@ class Situation:
         if names is None:
             visible = self.engine.visible
             return tuple(v for v in visible if v not in self.undecided) if self.undecided else visible
-        return tuple(dict.fromkeys(map(self.variable, [names] if isinstance(names, str) else names)))
+        return tuple(dict.fromkeys(map(self.variable, several(names))))
 
     def why_no_belief(self, variable: int) -> str:
         name = self.network.nodes[variable].name
@@ -109,6 +110,11 @@ class Situation:
         decision = self.network.nodes[self.undecided[variable]].name
         what = "is a decision" if decision == name else f"depends on the decision {decision}"
         return f"{name} {what}, which is still to be made. Give an option for {decision} as evidence, or use `decide`."
+
+    @property
+    def deciding(self) -> bool:
+        """Whether there is a utility to serve, and a decision still to make."""
+        return bool(self.network.utilities and self.undecided)
 
     @property
     def premises(self) -> list[str]:

@@ -224,7 +224,7 @@ def value_of_information(
         names = network.index.names
         subject = None if target is None else situation.variable(target)
         subjects = [] if subject is None else [subject]
-        deciding = bool(network.utilities and situation.undecided) or before is not None
+        deciding = situation.deciding or before is not None
         if subject is None and not (deciding or network.decisions):
             raise QuestionError(
                 "With no decision and utility to serve, name a target (--target): the node to know about."

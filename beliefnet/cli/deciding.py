@@ -7,7 +7,7 @@ import typer
 
 import beliefnet as bn
 from beliefnet.cli import options as o
-from beliefnet.cli.verbs import Case, verb
+from beliefnet.cli.verbs import Request, verb
 from beliefnet.model.display import Result
 
 verbs = typer.Typer()
@@ -18,14 +18,14 @@ Limited = Annotated[
 ]
 
 
-def _outlook(case: Case, limited: bool, risk: str | None) -> dict[str, Any]:
-    return {"memory": "limited" if limited else "perfect", "risk": o.read_risk(risk), "engine": case.engine}
+def _outlook(request: Request, limited: bool, risk: str | None) -> dict[str, Any]:
+    return {"memory": "limited" if limited else "perfect", "risk": o.read_risk(risk), "engine": request.engine}
 
 
 @verb(verbs, "decide oil_wildcatter -e Seismic=open", "decide monty_hall", "decide party --risk 72")
-def decide(case: Case, limited: Limited = False, risk: o.Risk = None, do: o.Do = None) -> Result:
+def decide(request: Request, limited: Limited = False, risk: o.Risk = None, do: o.Do = None) -> Result:
     """Find the options of greatest expected utility."""
-    return bn.decide(case.network, case.evidence, do=case.settings(do), **_outlook(case, limited, risk))
+    return bn.decide(request.network, request.evidence, do=request.settings(do), **_outlook(request, limited, risk))
 
 
 @verb(
@@ -35,7 +35,7 @@ def decide(case: Case, limited: Limited = False, risk: o.Risk = None, do: o.Do =
     "voi alarm --target HYPOVOLEMIA -e BP=LOW",
 )
 def voi(
-    case: Case,
+    request: Request,
     target: o.Target = None,
     candidates: o.Candidates = None,
     costs: o.Costs = None,
@@ -45,13 +45,13 @@ def voi(
     do: o.Do = None,
 ) -> Result:
     """Rank what to observe next, by its value of information."""
-    outlook = _outlook(case, limited, risk)
+    outlook = _outlook(request, limited, risk)
     return bn.value_of_information(
-        case.priced(costs),
-        case.evidence,
+        request.priced(costs),
+        request.evidence,
         target=target,
         before=before,
-        do=case.settings(do),
+        do=request.settings(do),
         candidates=candidates or None,
         **outlook,
     )
@@ -59,7 +59,7 @@ def voi(
 
 @verb(verbs, "together asia_treatment xray smoke sputum -e asia=yes -e dysp=yes")
 def together(
-    case: Case,
+    request: Request,
     nodes: Annotated[list[str], typer.Argument(metavar="NODE...", help="The nodes to observe.")],
     target: o.Target = None,
     costs: o.Costs = None,
@@ -68,21 +68,25 @@ def together(
     risk: o.Risk = None,
 ) -> Result:
     """Value several observations together."""
-    outlook = _outlook(case, limited, risk)
-    return bn.value_together(case.priced(costs), nodes, case.evidence, target=target, before=before, **outlook)
+    outlook = _outlook(request, limited, risk)
+    return bn.value_together(request.priced(costs), nodes, request.evidence, target=target, before=before, **outlook)
 
 
 @verb(verbs, "best-tests asia_treatment -e asia=yes -e dysp=yes", "best-tests asia_treatment -t lung --budget 2")
 def best_tests(
-    case: Case, target: o.Target = None, candidates: o.Candidates = None, costs: o.Costs = None, budget: o.Budget = None
+    request: Request,
+    target: o.Target = None,
+    candidates: o.Candidates = None,
+    costs: o.Costs = None,
+    budget: o.Budget = None,
 ) -> Result:
     """Find the best set of tests to order at once."""
     return bn.best_tests(
-        case.priced(costs),
-        case.evidence,
+        request.priced(costs),
+        request.evidence,
         budget=budget,
         target=target,
-        engine=case.engine,
+        engine=request.engine,
         candidates=candidates or None,
     )
 
@@ -93,7 +97,7 @@ def best_tests(
     "plan asia -t tub --cost xray=3 --cost dysp=1 --budget 3",
 )
 def plan(
-    case: Case,
+    request: Request,
     target: o.Target = None,
     candidates: o.Candidates = None,
     costs: o.Costs = None,
@@ -102,11 +106,11 @@ def plan(
 ) -> Result:
     """Find the best plan of tests, each chosen by earlier results."""
     found = bn.plan_tests(
-        case.priced(costs),
-        case.evidence,
+        request.priced(costs),
+        request.evidence,
         budget=budget,
         target=target,
-        engine=case.engine,
+        engine=request.engine,
         candidates=candidates or None,
     )
     if output:
@@ -116,7 +120,7 @@ def plan(
 
 @verb(verbs, "new-test oil_wildcatter Oil=dry --sensitivity 80% --specificity 90% --price 5 --repeats 4")
 def new_test(
-    case: Case,
+    request: Request,
     hypothesis: o.Hypothesis,
     sensitivity: Annotated[str, typer.Option(metavar="P", help="Its chance of a positive result if that is true.")],
     specificity: Annotated[str, typer.Option(metavar="P", help="Its chance of a negative result if not.")],
@@ -126,25 +130,27 @@ def new_test(
 ) -> Result:
     """Value a test that is not in the network."""
     return bn.value_of_new_test(
-        case.network,
-        *case.hypothesis(hypothesis),
-        case.evidence,
+        request.network,
+        *request.hypothesis(hypothesis),
+        request.evidence,
         sensitivity=sensitivity,
         specificity=specificity,
         price=price,
         repeats=repeats,
         target=target,
-        engine=case.engine,
+        engine=request.engine,
     )
 
 
 @verb(verbs, "thresholds oil_wildcatter Oil=dry", "thresholds party Weather=sun --cost Detector=5")
-def thresholds(case: Case, hypothesis: o.Hypothesis, candidates: o.Candidates = None, costs: o.Costs = None) -> Result:
+def thresholds(
+    request: Request, hypothesis: o.Hypothesis, candidates: o.Candidates = None, costs: o.Costs = None
+) -> Result:
     """Show at which beliefs to act, and at which to test."""
     return bn.thresholds(
-        case.priced(costs),
-        *case.hypothesis(hypothesis),
-        case.evidence,
-        engine=case.engine,
+        request.priced(costs),
+        *request.hypothesis(hypothesis),
+        request.evidence,
+        engine=request.engine,
         candidates=candidates or None,
     )

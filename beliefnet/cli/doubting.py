@@ -6,7 +6,7 @@ import typer
 
 import beliefnet as bn
 from beliefnet.cli import options as o
-from beliefnet.cli.verbs import Case, verb
+from beliefnet.cli.verbs import Request, verb
 from beliefnet.model.display import Result
 
 verbs = typer.Typer()
@@ -17,38 +17,42 @@ Node = Annotated[str, typer.Argument(metavar="NODE")]
 
 @verb(verbs, "sensitivity asia lung=yes -e dysp=yes", "sensitivity oil_wildcatter --odds-factor 1.5")
 def sensitivity(
-    case: Case,
+    request: Request,
     belief: Belief = None,
     odds_factor: Annotated[float, typer.Option(help="Divide and multiply each probability's odds by this.")] = 2.0,
 ) -> Result:
     """Show which numbers a belief or the expected utility hangs on."""
-    node, state = case.hypothesis(belief) if belief else (None, None)
-    return bn.sensitivity(case.network, node, state, case.evidence, odds_factor=odds_factor, engine=case.engine)
+    node, state = request.hypothesis(belief) if belief else (None, None)
+    return bn.sensitivity(
+        request.network, node, state, request.evidence, odds_factor=odds_factor, engine=request.engine
+    )
 
 
 @verb(verbs, "tune burglary Burglary=yes --to 50% -e John=yes -e Mary=yes", "tune party")
 def tune(
-    case: Case,
+    request: Request,
     belief: Belief = None,
     to: Annotated[str | None, typer.Option(metavar="P", help="The belief wanted.")] = None,
 ) -> Result:
     """Find the least change that moves a belief or a decision."""
     if belief and to:
-        return bn.smallest_change(case.network, *case.hypothesis(belief), case.evidence, to=to, engine=case.engine)
+        return bn.smallest_change(
+            request.network, *request.hypothesis(belief), request.evidence, to=to, engine=request.engine
+        )
     if belief or to:
         raise typer.BadParameter("give both NODE=STATE and --to, or neither.")
-    return bn.flip_decision(case.network, case.evidence, engine=case.engine)
+    return bn.flip_decision(request.network, request.evidence, engine=request.engine)
 
 
 @verb(verbs, "findings asia lung=yes -e smoke=yes -e xray=yes -e dysp=no")
-def findings(case: Case, hypothesis: o.Hypothesis) -> Result:
+def findings(request: Request, hypothesis: o.Hypothesis) -> Result:
     """Show which findings matter, and which conflict with the rest."""
-    return bn.weigh_findings(case.network, *case.hypothesis(hypothesis), case.evidence, engine=case.engine)
+    return bn.weigh_findings(request.network, *request.hypothesis(hypothesis), request.evidence, engine=request.engine)
 
 
 @verb(verbs, "uncertainty oil_wildcatter --sample-size 10 --seeing Seismic")
 def uncertainty(
-    case: Case,
+    request: Request,
     nodes: o.Nodes = None,
     sample_size: Annotated[float | None, typer.Option(help="How firmly to hold rows that do not say.")] = None,
     target: o.Target = None,
@@ -60,8 +64,8 @@ def uncertainty(
 ) -> Result:
     """Give intervals, and rank the rows worth knowing better."""
     return bn.uncertainty(
-        case.network,
-        case.evidence,
+        request.network,
+        request.evidence,
         nodes=nodes or None,
         target=target,
         candidates=candidates or None,
@@ -70,14 +74,14 @@ def uncertainty(
         level=level,
         draws=draws,
         seed=seed,
-        engine=case.engine,
+        engine=request.engine,
     )
 
 
 @verb(verbs, "reading oil_wildcatter Seismic")
-def reading(case: Case, node: Node) -> Result:
+def reading(request: Request, node: Node) -> Result:
     """Merge a node's states as far as its value allows."""
-    return bn.coarsest_reading(case.network, node, case.evidence, engine=case.engine)
+    return bn.coarsest_reading(request.network, node, request.evidence, engine=request.engine)
 
 
 @verb(
@@ -86,7 +90,7 @@ def reading(case: Case, node: Node) -> Result:
     "question oil_wildcatter Oil wet soaking --misread-as soaking --misread-rate 30%",
 )
 def question(
-    case: Case,
+    request: Request,
     node: Node,
     states: Annotated[list[str], typer.Argument(metavar="STATE...", help="The states for which the answer is yes.")],
     unknown: Annotated[str | None, typer.Option(metavar="NODE", help="What you really want to know.")] = None,
@@ -100,33 +104,33 @@ def question(
 ) -> Result:
     """Value a yes-or-no question that may be misunderstood."""
     return bn.value_of_question(
-        case.network,
+        request.network,
         node,
         states,
-        case.evidence,
+        request.evidence,
         unknown=unknown,
         misread_as=misread_as or None,
         misread_rate=misread_rate,
         noise=noise,
         cost=cost,
         target=target,
-        engine=case.engine,
+        engine=request.engine,
     )
 
 
 @verb(verbs, "compare sprinkler cloudy_sprinkler -e WetGrass=yes")
 def compare(
-    case: Case,
+    request: Request,
     other: Annotated[str, typer.Argument(metavar="OTHER", help="The second person's network.")],
     candidates: o.Candidates = None,
     risk: o.Risk = None,
 ) -> Result:
     """Compare two people's networks on the same evidence."""
     return bn.compare_views(
-        case.network,
+        request.network,
         bn.load(other),
-        case.evidence,
+        request.evidence,
         candidates=candidates or None,
         risk=o.read_risk(risk),
-        engine=case.engine,
+        engine=request.engine,
     )

@@ -11,8 +11,8 @@ import beliefnet as bn
 from beliefnet.cli import options as o
 from beliefnet.cli.saving import keeping_the_earlier
 from beliefnet.model.errors import QuestionError
-from beliefnet.model.names import Names, fold
-from beliefnet.model.odds import read_number, say_percent
+from beliefnet.model.names import Names, fold, new_name
+from beliefnet.model.odds import read_number
 from beliefnet.present.document import printable
 
 verbs = typer.Typer()
@@ -54,7 +54,7 @@ def _existing_row(network: Any, node: str, given: list[str] | None) -> dict[str,
 
 def _put(network: Any, node: str, judged: Any, given: list[str] | None, cuts: list[float] | None, output: Path) -> None:
     from beliefnet import judgement
-    from beliefnet.judgement.rows import find_row
+    from beliefnet.judgement.rows import say_row
 
     if (row := _existing_row(network, node, given)) is not None:
         changed = judgement.with_row(network, node, judged, row, cuts=cuts or None)
@@ -62,9 +62,7 @@ def _put(network: Any, node: str, judged: Any, given: list[str] | None, cuts: li
         changed = network.replace(judgement.as_node(node, judged, cuts=cuts or None))
     with keeping_the_earlier(output):
         bn.save(changed, output)
-    saved, position = find_row(changed, node, row)
-    shares = (f"{state} {say_percent(p)}" for state, p in zip(saved.states, saved.table[position], strict=True))
-    typer.echo(printable(f"Wrote {output}, where that row of {saved.name} is {', '.join(shares)}."), err=True)
+    typer.echo(printable(f"Wrote {output}, where {say_row(changed, node, row)}."), err=True)
 
 
 @verbs.command(
@@ -241,6 +239,6 @@ def threshold(
             raise QuestionError("Say what the test is of, with --detects NODE=STATE.")
         condition, _, state = o.split_setting(network, detects)
         with keeping_the_earlier(output):
-            bn.save(network.replace(best.node(network, node, (condition, state))), output)
+            bn.save(network.replace(best.node(network, new_name(node, network, "node"), (condition, state))), output)
         typer.echo(f"Wrote {output}", err=True)
     _show(found if len(markers) > 1 else best, chart_file, as_json)

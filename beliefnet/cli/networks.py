@@ -8,7 +8,7 @@ import typer
 import beliefnet as bn
 from beliefnet.cli import options as o
 from beliefnet.cli.saving import keeping_the_earlier
-from beliefnet.cli.verbs import Case, verb
+from beliefnet.cli.verbs import Request, verb
 from beliefnet.formats.examples import bnlearn_files, example_files
 from beliefnet.model.names import Names
 from beliefnet.present.document import Table
@@ -32,18 +32,18 @@ def convert(source: o.Source, output: Annotated[Path, typer.Argument(help="Its s
 
 @verb(verbs, "draw sprinkler -e WetGrass=yes -o lawn.svg", "draw asia -o asia.png", without=("as_json",))
 def draw(
-    case: Case,
+    request: Request,
     output: Annotated[Path, typer.Option("-o", "--output", help="The file to write: .svg, .png or .dot.")],
     do: o.Do = None,
 ) -> None:
     """Draw a network with beliefs on its nodes."""
-    bn.draw(case.network, case.evidence, do=case.settings(do), engine=case.engine).save(output)
+    bn.draw(request.network, request.evidence, do=request.settings(do), engine=request.engine).save(output)
     o.show_document([f"Wrote {output}"])
 
 
 @verb(verbs, "report asia_treatment lung=yes -e asia=yes -e dysp=yes -o report.html", without=("as_json",))
 def report(
-    case: Case,
+    request: Request,
     output: Annotated[Path, typer.Option("-o", "--output", help="The HTML file to write.")],
     hypothesis: Annotated[str | None, typer.Argument(metavar="[NODE=STATE]", help="The ledger's hypothesis.")] = None,
     candidates: o.Candidates = None,
@@ -52,9 +52,9 @@ def report(
     title: Annotated[str | None, typer.Option(help="[default: the network's]")] = None,
 ) -> None:
     """Write one HTML page that a client can read."""
-    chosen = case.hypothesis(hypothesis) if hypothesis else None
+    chosen = request.hypothesis(hypothesis) if hypothesis else None
     asked: dict[str, Any] = {"hypothesis": chosen, "candidates": candidates or None, "budget": budget, "title": title}
-    bn.report(case.priced(costs), case.evidence, engine=case.engine, **asked).save(output)
+    bn.report(request.priced(costs), request.evidence, engine=request.engine, **asked).save(output)
     o.show_document([f"Wrote {output}"])
 
 

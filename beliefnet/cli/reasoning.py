@@ -9,7 +9,7 @@ import typer
 import beliefnet as bn
 from beliefnet.cli import options as o
 from beliefnet.cli.saving import keeping_the_earlier
-from beliefnet.cli.verbs import Case, verb
+from beliefnet.cli.verbs import Request, verb
 from beliefnet.formats.case_output import write_csv
 from beliefnet.model.display import Result
 
@@ -23,17 +23,19 @@ verbs = typer.Typer()
     "query cloudy_sprinkler --do Sprinkler=yes",
 )
 def query(
-    case: Case,
+    request: Request,
     nodes: o.Nodes = None,
     joint: Annotated[bool, typer.Option("--joint", help="Show each combination of the nodes' states.")] = False,
     do: o.Do = None,
 ) -> Result:
     """Show the belief in every node, given the evidence."""
     if not joint:
-        return bn.beliefs(case.network, case.evidence, nodes=nodes or None, do=case.settings(do), engine=case.engine)
+        return bn.beliefs(
+            request.network, request.evidence, nodes=nodes or None, do=request.settings(do), engine=request.engine
+        )
     if not nodes:
         raise typer.BadParameter("name the nodes to show together.", param_hint="--joint")
-    return bn.joint(case.network, nodes, case.evidence, do=case.settings(do), engine=case.engine)
+    return bn.joint(request.network, nodes, request.evidence, do=request.settings(do), engine=request.engine)
 
 
 @verb(
@@ -42,38 +44,40 @@ def query(
     "explain oil_wildcatter Oil=soaking --against dry -e Seismic=closed",
 )
 def explain(
-    case: Case,
+    request: Request,
     hypothesis: o.Hypothesis,
     against: Annotated[str | None, typer.Option(metavar="STATE", help="Weigh it against this state alone.")] = None,
     do: o.Do = None,
 ) -> Result:
     """Show how each finding moves the odds of a hypothesis."""
-    node, state = case.hypothesis(hypothesis)
+    node, state = request.hypothesis(hypothesis)
     return bn.explain(
-        case.network, node, state, case.evidence, against=against, do=case.settings(do), engine=case.engine
+        request.network, node, state, request.evidence, against=against, do=request.settings(do), engine=request.engine
     )
 
 
 @verb(verbs, "likeliest asia -e dysp=yes", "likeliest asia tub lung bronc -e xray=yes")
-def likeliest(case: Case, nodes: o.Nodes = None, do: o.Do = None) -> Result:
+def likeliest(request: Request, nodes: o.Nodes = None, do: o.Do = None) -> Result:
     """Find the most probable explanation of the evidence."""
-    return bn.most_probable(case.network, case.evidence, nodes=nodes or None, do=case.settings(do), engine=case.engine)
+    return bn.most_probable(
+        request.network, request.evidence, nodes=nodes or None, do=request.settings(do), engine=request.engine
+    )
 
 
 @verb(verbs, "sample asia -n 5 --seed 1", "sample asia -n 1000 -e dysp=yes -o cases.csv", without=("engine",))
 def sample(
-    case: Case,
+    request: Request,
     count: Annotated[int, typer.Option("-n", "--count", min=0, help="How many cases.")] = 10,
     seed: Annotated[int | None, typer.Option(min=0, help="The same seed gives the same cases.")] = None,
     output: Annotated[Path | None, typer.Option("-o", "--output", help="Write .csv, .tsv or .xlsx.")] = None,
     do: o.Do = None,
 ) -> None:
     """Draw random cases, as CSV."""
-    cases = bn.sample(case.network, count, case.evidence, seed=seed, do=case.settings(do))
+    cases = bn.sample(request.network, count, request.evidence, seed=seed, do=request.settings(do))
     if output:
         with keeping_the_earlier(output):
             bn.write_cases(cases, output)
-    if case.as_json:
+    if request.as_json:
         o.show_json(cases.to_dict(orient="records"))
     elif not output:
         write_csv([cases], sys.stdout.buffer)

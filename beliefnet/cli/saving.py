@@ -2,6 +2,7 @@
 
 import contextlib
 import filecmp
+import itertools
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -15,7 +16,8 @@ from beliefnet.present.document import printable
 
 @contextlib.contextmanager
 def keeping_the_earlier(path: Path) -> Iterator[None]:
-    backup = path.with_name(f"{path.name}.bak")
+    names = (path.with_name(f"{path.name}.bak{number or ''}") for number in itertools.count())
+    backup = next(name for name in names if not name.exists())
     with tempfile.TemporaryDirectory() as folder:
         with naming_file(path):
             earlier = shutil.copy2(path, folder) if path.is_file() else None

@@ -28,7 +28,9 @@ Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="Which sheet of 
 
 
 @verbs.command(
-    epilog=o.examples("sample sprinkler -n 100 -o cases.csv", "predict sprinkler cases.csv --target Rain -o out.xlsx")
+    epilog=o.examples(
+        "sample sprinkler -n 100 -o cases.csv", "predict sprinkler cases.csv -t Rain --hide-targets -o out.xlsx"
+    )
 )
 def predict(
     source: o.Source,
@@ -37,6 +39,7 @@ def predict(
         list[str] | None, o.repeated("-t", "--target", metavar="NODE", help="Add beliefs in this node.")
     ] = None,
     output: Annotated[Path | None, typer.Option("-o", "--output", help="Write .csv, .tsv or .xlsx.")] = None,
+    hide_targets: Annotated[bool, typer.Option("--hide-targets", help="Ignore the targets' own columns.")] = False,
     log_probability: Annotated[bool, typer.Option("--log-probability", help="Add log P(case).")] = False,
     decision: Annotated[bool, typer.Option("--decision", help="Add the best option.")] = False,
     next_observation: Annotated[bool, typer.Option("--next-observation", help="Add what to observe next.")] = False,
@@ -56,6 +59,7 @@ def predict(
                     network,
                     chunk,
                     targets or (),
+                    hide_targets=hide_targets,
                     log_probability=log_probability,
                     decision=decision,
                     next_observation=candidates or next_observation,

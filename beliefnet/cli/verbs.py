@@ -16,7 +16,7 @@ from beliefnet.model.network import Network
 Answer = Callable[..., Result | None]
 
 
-class Case(NamedTuple):
+class Request(NamedTuple):
     network: Network
     evidence: dict[str, Any]
     engine: str
@@ -35,7 +35,7 @@ class Case(NamedTuple):
 
 
 def verb(group: typer.Typer, *examples: str, without: tuple[str, ...] = ()) -> Callable[[Answer], None]:
-    """Register a function that takes a Case and then its own options. A result that it returns is printed."""
+    """Register a function that takes a Request and then its own options. A result that it returns is printed."""
 
     def register(answer: Answer) -> None:
         def command(
@@ -53,7 +53,7 @@ def verb(group: typer.Typer, *examples: str, without: tuple[str, ...] = ()) -> C
                 if scenario is None
                 else network.scenarios[Names(list(network.scenarios), "a scenario").match(scenario)]
             )
-            result = answer(Case(network, {**saved, **o.read_settings(network, findings)}, engine, as_json), **own)
+            result = answer(Request(network, {**saved, **o.read_settings(network, findings)}, engine, as_json), **own)
             if result is not None:
                 o.show(result, as_json)
 

@@ -10,6 +10,7 @@ from beliefnet.cli import options as o
 from beliefnet.cli.saving import keeping_the_earlier
 from beliefnet.cli.terminal import Terminal
 from beliefnet.formats.files import naming_file, replacing, save
+from beliefnet.formats.text import decode
 from beliefnet.model.errors import FileError
 from beliefnet.present.document import Table, view
 from beliefnet.present.html import render_html
@@ -95,27 +96,23 @@ def run(
 @verbs.command(epilog=o.examples("workshop belief", "workshop belief -o interview.toml"))
 def belief(
     output: Annotated[Path | None, typer.Option("-o", "--output", help="[default: a new my_belief.toml]")] = None,
-    progress: Annotated[Path, typer.Option(metavar="FILE", help="Holds an unfinished dialogue.")] = Path(
-        "my_belief.json"
-    ),
     as_json: o.Json = False,
 ) -> None:
     """Test a belief of your own, and keep it as a network."""
-    answers = _answers(progress)
+    progress = Path("my_belief.unfinished")  # one answer on each line
+    earlier = decode(_content(progress)).splitlines() if progress.exists() else []
 
     def keep(typed: list[str]) -> None:
-        answers.own_belief = typed
-        _keep(answers, progress)
+        with replacing(progress) as stream:
+            stream.write("".join(f"{line}\n" for line in typed).encode())
 
-    if answers.own_belief:
+    if earlier:
         Terminal().tell([f"Going on from {progress}. Delete that file to start afresh."])
-    found = own_belief(Terminal(answers.own_belief, keep))
+    found = own_belief(Terminal(earlier, keep))
     names = (Path(f"my_belief{f'_{number}' * (number > 1)}.toml") for number in itertools.count(1))
     with keeping_the_earlier(output := output or next(name for name in names if not name.exists())):
         save(found.network, output)
-    keep([])
-    if not answers.attempts:
-        progress.unlink()
+    progress.unlink()
     o.show(found, as_json)
     Terminal().tell([f"The network is in {output}. Explore it with: beliefnet app {output}"])
 

@@ -37,9 +37,9 @@ def bets(person: Interviewer, about: str, _: list[str]) -> Any:
             f"Would you rather win a prize on {about}, or on a draw that wins {wins} of the time?",
             "event",
             "draw",
-            "same",
+            "either",
         )
-        return None if choice == "same" else choice == "event"
+        return None if choice == "either" else choice == "event"
 
     return judgement.by_bets(prefers_event, professed)
 
@@ -119,7 +119,9 @@ def utilities(person: Interviewer, _: str, outcomes: list[str]) -> Any:
         for end in ("best", "worst")
     )
     others = outcomes or person.ask(
-        "What are the other outcomes, with commas between?", lambda typed: [o.strip() for o in typed.split(",")]
+        "What are the other outcomes, with semicolons between?",
+        lambda typed: list(filter(None, map(str.strip, typed.split(";")))),
+        "",
     )
     chances = {
         outcome: person.ask(

@@ -148,7 +148,7 @@ def write(network: Network) -> str:
     for node in network.nodes:
         lines += [
             "",
-            f"[{type(node).__name__.lower()}.{_key(node.name)}]",
+            f"[{node.kind}.{_key(node.name)}]",
             *_assignments(_entries(network, node)),
         ]
     for name, evidence in network.scenarios.items():

@@ -16,6 +16,7 @@ from beliefnet.model.convert import NetworkLike, as_network
 from beliefnet.model.display import Record
 from beliefnet.model.errors import JudgementError
 from beliefnet.model.findings import Evidence
+from beliefnet.model.names import several
 from beliefnet.model.odds import say_percent
 
 
@@ -95,10 +96,7 @@ def dominance(
 ) -> Dominance:
     """Compare forecasters of a target, each of whom sees some nodes of the network, before any has looked."""
     net = as_network(network)
-    sees = {
-        name: [net.index.match(node) for node in ([own] if isinstance(own, str) else own)]
-        for name, own in forecasters.items()
-    }
+    sees = {name: [net.index.match(node) for node in several(own)] for name, own in forecasters.items()}
     nodes, target = list(dict.fromkeys(itertools.chain(*sees.values()))), net.index.match(target)
     if len(sees) < 2 or target in nodes:
         raise JudgementError("Name two or more forecasters, none of whom sees the target itself.")

@@ -18,6 +18,7 @@ from beliefnet.model.findings import Evidence
 from beliefnet.model.names import fold, listing
 from beliefnet.model.network import Network
 from beliefnet.model.nodes import Chance
+from beliefnet.model.odds import say_percent
 
 
 def _row(judged: Any, cuts: Sequence[float] | None) -> tuple[dict[str, float], float | None]:
@@ -41,7 +42,7 @@ def _row(judged: Any, cuts: Sequence[float] | None) -> tuple[dict[str, float], f
 
 
 def _in_order(row: dict[str, float], states: Sequence[str]) -> list[float]:
-    """Match states by name, with yes, true and 1 alike. If the names differ, keep the order."""
+    """Match states by name, with yes, true and 1 alike. If no name matches, keep the order."""
 
     def meaning(state: str) -> object:
         return TRUTHS.get(as_spreadsheet_sees(state), fold(state))
@@ -49,6 +50,12 @@ def _in_order(row: dict[str, float], states: Sequence[str]) -> list[float]:
     by_meaning = {meaning(state): probability for state, probability in row.items()}
     if len(states) == len(row) == len(by_meaning) and by_meaning.keys() == set(map(meaning, states)):
         return [by_meaning[meaning(state)] for state in states]
+    if len(states) == len(row) and any(
+        by_meaning.get(meaning(state), own) != own for state, own in zip(states, row.values(), strict=True)
+    ):
+        raise JudgementError(
+            f"The judgement is of {listing(row)}, which only partly match the states {listing(states)}."
+        )
     return list(row.values())
 
 
@@ -79,19 +86,37 @@ def with_row(
     given: Evidence | None = None,
     *,
     cuts: Sequence[float] | None = None,
+    state: str | None = None,
     sample_size: float | None = None,
 ) -> Network:
     """Return the network with one row of a node replaced: that for the parents' states in `given`.
 
-    States are matched by name if the judgement uses the node's names, and otherwise taken in order.
+    States are matched by name if the judgement uses the node's names, and otherwise taken in order. A single
+    probability is of `state`, or else of yes, true or the first.
     """
     old, position = find_row(network, node, given)
     row, implied = _row(judged, cuts)
+    if state is not None:
+        if len(old.states) != 2 or list(row) != ["yes", "no"]:
+            raise JudgementError("Name a state only for a single probability, in a node with two states.")
+        row = dict(
+            zip(old.states[:: -1 if network.state_index[network.index[node]][state] else 1], row.values(), strict=True)
+        )
     table = old.table.copy()
     table[position] = read_discrete(old.name, _in_order(row, old.states), network.state_index[network.index[node]])
     sizes = np.array(np.broadcast_to(0.0 if old.sample_size is None else old.sample_size, table.shape[:-1]))
     sizes[position] = sample_size or implied or 0
     return network.replace(replace(old, table=table, sample_size=sizes if sizes.any() else None))
+
+
+def is_single_probability(judged: Any, cuts: Sequence[float] | None) -> bool:
+    return list(_row(judged, cuts)[0]) == ["yes", "no"]
+
+
+def say_row(network: Network, node: str, given: Evidence | None) -> str:
+    found, position = find_row(network, node, given)
+    shares = (f"{state} {say_percent(share)}" for state, share in zip(found.states, found.table[position], strict=True))
+    return f"that row of {found.name} is {', '.join(shares)}"
 
 
 def find_row(network: Network, node: str, given: Evidence | None) -> tuple[Chance, tuple[Any, ...]]:

@@ -108,7 +108,7 @@ def to_networkx(network: Network) -> "nx.DiGraph[str]":
     graph.graph.update(title=network.title, note=network.note, scenarios=scenarios)
     for node in network.nodes:
         fields = {key: value for key, value in vars(node).items() if key != "name"}
-        graph.add_node(node.name, kind=type(node).__name__.lower(), **fields)
+        graph.add_node(node.name, kind=node.kind, **fields)
     graph.add_edges_from(network.arcs)
     return graph
 

@@ -1,6 +1,9 @@
 """Everything that beliefnet raises or warns of."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 class BeliefNetError(Exception):
@@ -68,3 +71,11 @@ class ConversionWarning(BeliefNetWarning):
 
 class ConvergenceWarning(BeliefNetWarning):
     """Fitting stopped before the tables had settled."""
+
+
+def attempt(answer: Callable[[], T]) -> T | BeliefNetError:
+    """Return the answer, or else the error that says why there is none."""
+    try:
+        return answer()
+    except BeliefNetError as error:
+        return error

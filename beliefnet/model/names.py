@@ -2,7 +2,7 @@
 
 import difflib
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -10,6 +10,7 @@ from beliefnet.model.errors import NetworkError, UnknownNameError
 
 T = TypeVar("T")
 MOST_CHOICES_LISTED = 12
+LONGEST_NAME = 200
 
 
 def fold(name: object) -> str:
@@ -29,6 +30,21 @@ def listing(items: Iterable[object], joiner: str = "and") -> str:
     if len(words) > MOST_CHOICES_LISTED:
         words[MOST_CHOICES_LISTED - 1 :] = [f"{len(words) - MOST_CHOICES_LISTED + 1} more"]
     return f" {joiner} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def new_name(typed: str, taken: Collection[str], what: str) -> str:
+    """Refuse a name that differs from another only in case, since typing either would then be ambiguous."""
+    if not 0 < len(name := typed.strip()) <= LONGEST_NAME:
+        raise NetworkError(f"A {what} needs a name, of at most {LONGEST_NAME} characters.")
+    for other in taken:
+        if fold(other) == fold(name):
+            raise NetworkError(f"There is already a {what} named '{other}'.")
+    return name
+
+
+def several(names: Any) -> list[Any]:
+    """Take one name as a list of one, and not letter by letter."""
+    return [names] if isinstance(names, str) else list(names)
 
 
 def first_repeat(items: Iterable[T]) -> T | None:

@@ -154,6 +154,10 @@ class Network:
         merged = {node.name: node for node in (*self.nodes, *nodes)}
         return Network(merged.values(), title=self.title, note=self.note, scenarios=self.scenarios)
 
+    def described(self, *, title: str | None = None, note: str | None = None) -> "Network":
+        title, note = self.title if title is None else title, self.note if note is None else note
+        return Network(self.nodes, title=title, note=note, scenarios=self.scenarios)
+
     def derived(self, build: Callable[["Network"], T]) -> T:
         """Return `build(self)`, which is computed once and kept for as long as the network is."""
         try:

@@ -39,6 +39,10 @@ class BaseNode:
     def _tidied(self) -> dict[str, Any]:
         raise NotImplementedError
 
+    @property
+    def kind(self) -> str:
+        return type(self).__name__.lower()
+
     def with_checked(self, **fields: Any) -> Self:
         """Return a copy with fields that are known to be valid."""
         node = object.__new__(type(self))

@@ -100,6 +100,12 @@ def probability_from_log_odds(log_odds: float) -> float:
     return 1 / (1 + odds_from_log(-log_odds))
 
 
+def log_odds_of(probability: float) -> float:
+    return (
+        math.log(probability / (1 - probability)) if 0 < probability < 1 else math.copysign(math.inf, probability - 0.5)
+    )
+
+
 def decibels(log_odds: float) -> float:
     return 10 * log_odds / math.log(10)
 

@@ -99,7 +99,7 @@ def _drawn(
 
 
 def _label(node: Node, mark: str | None, rows: list[str]) -> str:
-    kind = "" if isinstance(node, Chance) else type(node).__name__.lower()
+    kind = "" if isinstance(node, Chance) else node.kind
     colours = OBSERVED if mark else {"": CHANCE, "decision": DECISION, "utility": UTILITY}[kind]
     remarks = [*textwrap.wrap(node.label, 30), ", ".join(filter(None, [kind, mark]))]
     small = "".join(f'<br/><font point-size="9">{label_text(remark)}</font>' for remark in remarks if remark)

@@ -46,7 +46,7 @@ def _changed_rows(before: Network, after: Network) -> Document:
     return shortened(table, "rows that moved less", MOST_ROWS) if changes else ["No probability moved."]
 
 
-def what_was_learnt(before: Network, after: Network, cases: "pd.DataFrame", prior_strength: float | None) -> Document:
+def what_was_learnt(before: Network, after: Network, cases: "pd.DataFrame", prior_strength: object) -> Document:
     """Say what the cases were weighed against, which columns counted, and what moved."""
     seen = {before.nodes[variable].name for variable in node_columns(before, cases)}
     chance = [node for node in before.nodes if isinstance(node, Chance)]
@@ -56,7 +56,7 @@ def what_was_learnt(before: Network, after: Network, cases: "pd.DataFrame", prio
     notes = {
         "Columns that name no node": unused_columns(before, cases),
         "Learnt only indirectly, having no column": [node.name for node in moved if node.name not in seen],
-        "Unchanged, being a rule, not asked for, or above no column": kept,
+        "Unchanged, being a rule or settled by its parents, not asked for, or above no column": kept,
     }
     weight = "Rows with no sample size counted as 1 case each. If they deserve more trust, give a prior strength."
     return [

@@ -3,17 +3,18 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from beliefnet.analysis.beliefs import beliefs
 from beliefnet.analysis.candidates import Costs, with_costs
 from beliefnet.analysis.decisions import Advice, decide
+from beliefnet.analysis.hypotheses import natural_hypothesis
 from beliefnet.analysis.ledger import Ledger, explain
 from beliefnet.analysis.robustness.sensitivity import sensitivity
 from beliefnet.analysis.testing.plans import Plan, RunTest, plan_tests
 from beliefnet.analysis.value import Ranking, value_of_information
 from beliefnet.model.convert import NetworkLike, as_network
-from beliefnet.model.errors import QuestionError, TooLargeError
+from beliefnet.model.errors import QuestionError, attempt
 from beliefnet.model.findings import Evidence
-from beliefnet.model.network import Network, reachable
-from beliefnet.model.nodes import Chance
+from beliefnet.model.network import Network
 from beliefnet.present.document import Table, say_number, shortened
 from beliefnet.present.drawing import draw
 from beliefnet.present.html import escape, render_html
@@ -51,19 +52,21 @@ def report(
     True
     """
     net = with_costs(as_network(network), costs) if costs else as_network(network)
-    findings = net.findings(evidence)
+    situation = beliefs(net, evidence, nodes=(), engine=engine).situation  # evidence that cannot hold stops it here
+    findings, deciding = net.findings(evidence), situation.deciding
     tests: dict[str, Any] = {
         "candidates": None if candidates is None else list(candidates),
         "engine": engine,
     }
     hypothesis = hypothesis or natural_hypothesis(net, {finding.variable for finding in findings})
-    deciding = bool(net.utilities and net.decisions)
     node, state = hypothesis or ("", None)
+    net.findings({node: state} if node else {})  # as does a misspelt name
+    tests["candidates"] = tests["candidates"] and list(map(net.index.match, tests["candidates"]))
     target = None if deciding else node or None
     has_tests = tests["candidates"] or net.costs
 
     sections: dict[str, Callable[[], Any] | None] = {
-        "What to do": (lambda: decide(net, evidence, engine=engine)) if deciding else None,
+        "What to do": (lambda: decide(net, evidence, engine=engine)) if net.utilities and net.decisions else None,
         "How the evidence moved the odds": (lambda: explain(net, node, state, evidence, engine=engine))
         if node
         else None,
@@ -72,7 +75,7 @@ def report(
         "How much the numbers matter": lambda: sensitivity(net, target, state, evidence, engine=engine),
         "The network": lambda: draw(net, evidence, engine=engine),
     }
-    answers = {part: _attempt(answer) for part, answer in sections.items() if answer}
+    answers = {part: attempt(answer) for part, answer in sections.items() if answer}
     known = f"Known: {'; '.join(map(str, findings))}." if findings else "Nothing has been observed yet."
     summary = "".join(
         f"<li>{escape(line)}</li>"
@@ -101,13 +104,6 @@ def _plan(network: Network, evidence: Evidence | None, budget: float | None, tar
     if target and budget is None:
         raise QuestionError(NEEDS_BUDGET)
     return plan_tests(network, evidence, budget=budget, target=target, **tests)
-
-
-def _attempt(answer: Callable[[], Any]) -> Any:
-    try:
-        return answer()
-    except (QuestionError, TooLargeError) as error:
-        return error
 
 
 def _content(found: Any) -> str:
@@ -139,12 +135,3 @@ def _in_short(found: Any) -> str:
         cost = say_number(found.expected_cost, 3)
         return f"Test {found.start.test} first. The best plan costs {cost} on average, and gains {gain}."
     return "No test is worth running." if isinstance(found, Plan) else ""
-
-
-def natural_hypothesis(network: Network, observed: Iterable[int] = ()) -> tuple[str, str] | None:
-    """Return the first unobserved node that bears on a utility, or else the first cause, with its first state."""
-    unfit = reachable(network.decisions, network.children).union(observed)
-    for variable in (*(parent for utility in network.utilities for parent in network.parents[utility]), *network.order):
-        if variable not in unfit and isinstance(node := network.nodes[variable], Chance):
-            return node.name, node.states[0]
-    return None

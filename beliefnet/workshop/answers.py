@@ -10,7 +10,7 @@ from beliefnet.formats.files import naming_file
 from beliefnet.formats.text import decode
 from beliefnet.model.errors import FileError
 from beliefnet.workshop.exercise_files import Exercise
-from beliefnet.workshop.marking import Mark, mark
+from beliefnet.workshop.marking import Marking, mark
 
 FORMAT = 1
 
@@ -27,7 +27,6 @@ class Attempt:
 class Answers:
     participant: str = field(default_factory=lambda: uuid.uuid4().hex)  # so that a file handed in twice counts once
     attempts: list[Attempt] = field(default_factory=list)
-    own_belief: list[str] = field(default_factory=list)  # of an unfinished dialogue
 
     def _attempt(self, exercise: Exercise) -> Attempt | None:
         return next((a for a in self.attempts if (a.exercise, a.version) == (exercise.name, exercise.version)), None)
@@ -41,7 +40,7 @@ class Answers:
         if guesses:
             self.attempts.append(Attempt(exercise.name, exercise.seed, exercise.version, list(guesses)))
 
-    def marks(self, exercises: Iterable[Exercise]) -> list[Mark]:
+    def marks(self, exercises: Iterable[Exercise]) -> list[Marking]:
         return [mark(*pair) for each in exercises for pair in zip(each.questions, self.guesses(each), strict=False)]
 
     def to_dict(self) -> dict[str, Any]:
@@ -63,7 +62,7 @@ class Answers:
             )
             for a in data["attempts"]
         ]
-        return cls(str(data["participant"]), attempts, list(map(str, data["own_belief"])))
+        return cls(str(data["participant"]), attempts)
 
     @classmethod
     def from_bytes(cls, content: bytes, filename: str) -> "Answers":

@@ -15,7 +15,7 @@ from typing import Any
 from beliefnet.formats import toml
 from beliefnet.formats.files import FilePath, load, naming_file
 from beliefnet.model.errors import BeliefNetError, FileError
-from beliefnet.model.names import Names, first_repeat, listing
+from beliefnet.model.names import Names, first_repeat, listing, several
 from beliefnet.model.network import Network
 from beliefnet.model.odds import read_number, read_probability
 from beliefnet.workshop.belief_questions import Belief, Pool
@@ -55,7 +55,7 @@ class Exercise:
         return f"{self.number}. {self.title}" if self.number else self.title
 
     @property
-    def moral(self) -> str:
+    def takeaway(self) -> str:
         return ". ".join(filter(None, [self.topic, self.lesson]))
 
     @property
@@ -89,7 +89,7 @@ def exercises(names: Iterable[str] = (), *, seed: int | None = None, folder: Fil
         Path(name)
         if name.lower().endswith(".toml")
         else numbered.get(name) or known[Names(list(known), "an exercise").match(name)]
-        for name in map(str, [names] if isinstance(names, str) else names)
+        for name in map(str, several(names))
     ]
     numbers = {path: int(number) for number, path in numbered.items()}
     return [replace(_read(path, seed), number=numbers.get(path)) for path in chosen or known.values()]

@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from beliefnet.model.display import Record
-from beliefnet.model.odds import decibels
-from beliefnet.present.document import Document, Heading, Item, say_number, view
+from beliefnet.model.odds import decibels, log_odds_of
 from beliefnet.workshop.belief_questions import Belief
 from beliefnet.workshop.decision_questions import Choice
-from beliefnet.workshop.questions import LESSONS, ProbabilityQuestion, Question
+from beliefnet.workshop.questions import ProbabilityQuestion, Question
 
 RIGHT_DECIBELS, CLOSE_DECIBELS = 0.5, 3.0  # near even odds, about 3 points and 17
 RIGHT_SHARE, CLOSE_SHARE = 0.05, 0.25  # of an amount
@@ -21,7 +20,7 @@ MOST_SLIPS = 2
 
 
 @dataclass(frozen=True, repr=False)
-class Mark(Record):
+class Marking(Record):
     """For a belief, `brier` is the score that the guess can expect, and `best_brier` that of the answer."""
 
     guess: Any
@@ -34,14 +33,8 @@ class Mark(Record):
     _question: Question = field(compare=False)
 
 
-def log_odds(probability: float) -> float:
-    return (
-        math.log(probability / (1 - probability)) if 0 < probability < 1 else math.copysign(math.inf, probability - 0.5)
-    )
-
-
 def error_in_decibels(guess: float, answer: float) -> float:
-    return 0.0 if math.isclose(guess, answer, rel_tol=1e-12) else decibels(log_odds(guess) - log_odds(answer))
+    return 0.0 if math.isclose(guess, answer, rel_tol=1e-12) else decibels(log_odds_of(guess) - log_odds_of(answer))
 
 
 def _distance(question: Question, guess: float, other: float) -> float:
@@ -51,8 +44,8 @@ def _distance(question: Question, guess: float, other: float) -> float:
     return abs(guess - other) / (RIGHT_SHARE * abs(other) or 1e-9)
 
 
-def mark(question: Question, typed: str) -> Mark:
-    """Mark a guess as it was typed. Raises a BeliefNetError that says how to type one that cannot be read.
+def mark(question: Question, typed: str) -> Marking:
+    """Marking a guess as it was typed. Raises a BeliefNetError that says how to type one that cannot be read.
 
     >>> from beliefnet.workshop import exercises
     >>> found = mark(exercises(["base_rates"])[0].questions[0], "80%")
@@ -61,7 +54,9 @@ def mark(question: Question, typed: str) -> Mark:
     """
     guess, answer = question.read(str(typed)), question.answer
     if isinstance(question, Choice):
-        return Mark(guess, answer, "off" if question.regret(guess) > 1e-9 else "right", (), None, None, None, question)
+        return Marking(
+            guess, answer, "off" if question.regret(guess) > 1e-9 else "right", (), None, None, None, question
+        )
     off, is_probability = _distance(question, guess, answer), isinstance(question, ProbabilityQuestion)
     close = CLOSE_DECIBELS / RIGHT_DECIBELS if is_probability else CLOSE_SHARE / RIGHT_SHARE
     verdict = "right" if off <= 1 else "close" if off <= close else "off"
@@ -70,11 +65,11 @@ def mark(question: Question, typed: str) -> Mark:
     slips = slips_near(question, guess)
     if not is_probability:
         slips += ("information taken for value",) * (answer == 0 < guess)
-        return Mark(guess, answer, verdict, slips, None, None, None, question)
+        return Marking(guess, answer, verdict, slips, None, None, None, question)
     if not isinstance(question, Belief):  # a threshold is no forecast, so it has no score
-        return Mark(guess, answer, verdict, slips, error_in_decibels(guess, answer), None, None, question)
+        return Marking(guess, answer, verdict, slips, error_in_decibels(guess, answer), None, None, question)
     best = answer * (1 - answer)
-    return Mark(
+    return Marking(
         guess, answer, verdict, slips, error_in_decibels(guess, answer), best + (guess - answer) ** 2, best, question
     )
 
@@ -91,34 +86,3 @@ def slips_near(question: Question, guess: float) -> tuple[str, ...]:
             found.append((rank, round(distance, 6), slip.name))
     found.sort(key=lambda each: each[:2])
     return tuple(name for _, distance, name in found[:MOST_SLIPS] if distance < found[0][1] + 0.5)
-
-
-@view.register
-def _(found: Mark) -> Document:
-    question = found._question
-    verdict = {"right": "Right", "close": "Close", "off": "Not quite"}[found.verdict]
-    document: Document = [
-        Heading(f"{verdict}. You said {question.say(found.guess)}, and it is {question.say(found.answer)}.")
-    ]
-    if found.decibels is not None:
-        document.append(_say_error(found.decibels, found.guess))
-    if found.brier is not None:
-        least = f"the lowest possible is {found.best_brier:.3f}"
-        document.append(f"Your squared error (the Brier score) would average {found.brier:.3f}; {least}.")
-    if isinstance(question, Choice) and found.verdict == "off":
-        document.append(f"On average that gives up {say_number(question.regret(found.guess), 4)}.")
-    return document + [
-        Item(f"{'Or perhaps' if number else 'Perhaps'} {name}:", LESSONS[name])
-        for number, name in enumerate(found.slips)
-    ]
-
-
-def _say_error(error: float, guess: float) -> str:
-    if math.isinf(error):
-        if guess not in (0, 1):
-            return "This one is certain, which no odds are, so the error has no figure in decibels."
-        return "In decibels that is infinitely far off, since no evidence could ever move a certainty."
-    if abs(error) < 0.05:
-        return "That is 0.0 dB off."
-    factor = say_number(10 ** min(300, abs(error) / 10), 3)
-    return f"That is {abs(error):.1f} decibels too {'high' if error > 0 else 'low'}: a factor of {factor} in the odds."

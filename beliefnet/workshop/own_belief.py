@@ -15,10 +15,7 @@ from beliefnet.model.errors import JudgementError
 from beliefnet.model.names import Names, fold
 from beliefnet.model.network import Network
 from beliefnet.model.nodes import Chance
-from beliefnet.model.odds import probability_from_log_odds, read_probability, say_percent
-from beliefnet.present.document import Document, Heading, Item, say_number, view
-from beliefnet.present.remarks import remark
-from beliefnet.workshop.marking import log_odds
+from beliefnet.model.odds import log_odds_of, probability_from_log_odds, read_probability, say_percent
 
 BELIEF, SCENARIO = "My belief", "What I saw"
 SIGHTINGS = {"yes": "yes", "no": "no", "have not looked": None}
@@ -54,8 +51,22 @@ class OwnBelief(Result):
             if abs(step.log_ratio_alone) < math.log(WEAK_RATIO) - 1e-9
         }
 
+    @cached_property
+    def outlook(self) -> dict[str, tuple[float, float]]:
+        """For each sign not yet looked for, the belief if it were seen and if it were absent."""
+
+        def after(name: str, state: str) -> float:
+            return beliefs(self.network, {**self.evidence, name: state})[BELIEF]["true"]
+
+        return {name: (after(name, "yes"), after(name, "no")) for name in self.ranking}
+
     def _data(self) -> Mapping[str, Any]:
-        parts = {"ledger": self.ledger.to_dict(), "weak": self.weak, "next": self.ranking.to_dict()}
+        parts = {
+            "ledger": self.ledger.to_dict(),
+            "weak": self.weak,
+            "outlook": self.outlook,
+            "next": self.ranking.to_dict(),
+        }
         return {"belief": self.network.title, **parts}
 
 
@@ -98,7 +109,7 @@ def _checked_by_bet(person: Interviewer, prior: float) -> float:
         )
         if (bet := person.choose(offer, "belief", "draw", "either")) == "either":
             return prior
-        nudged = probability_from_log_odds(log_odds(prior) + math.log(2) * (1 if bet == "belief" else -1))
+        nudged = probability_from_log_odds(log_odds_of(prior) + math.log(2) * (1 if bet == "belief" else -1))
         question = (
             f"Then you expect it {'more' if bet == 'belief' else 'less'} often than you said. What is a fair chance?"
         )
@@ -138,30 +149,3 @@ def _sign(person: Interviewer, side: str, nodes: list[Chance]) -> Chance | None:
     if parent == BELIEF and (table["true"] - table["false"]) * (1 if side == "true" else -1) < 0:
         person.tell(["By those numbers it is a sign of the opposite, and it will count that way."])
     return Chance(name, parents=[parent], table=table)
-
-
-@view.register
-def _(found: OwnBelief) -> Document:
-    ledger, network = found.ledger, found.network
-    before, after = map(say_percent, (ledger.prior, ledger.posterior))
-    moved = f"You started at {before}. By your own numbers you should now be at {after}."
-    document: Document = [Heading(network.title), moved, *view(ledger), Heading("Weak findings")]
-    for name, (if_true, if_not) in found.weak.items():
-        why = "Both sides predict it" if min(if_true, if_not) >= 0.5 else "The two sides differ too little"
-        chances = f"{say_percent(if_true)} if you are right, and {say_percent(if_not)} if not"
-        document.append(Item("•", f"{name} = {found.evidence[name]}. {why}: {chances}."))
-    if not found.weak:
-        document.append(
-            f"None: each would alone move the odds by {WEAK_RATIO}:1 or more." if ledger.steps else "None yet."
-        )
-    document.append(Heading("What to look for next"))
-    for each in found.ranking.values():
-        ends = [explain(network, BELIEF, "true", {**found.evidence, each.name: state}) for state in ("yes", "no")]
-        if_seen, if_absent = (say_percent(end.posterior) for end in ends)
-        worth = (
-            f"{say_number(each.bits, 2)} bits. Seeing it would take you to {if_seen}, and its absence to {if_absent}"
-        )
-        document.append(Item("•", f"{each.name}: {worth if each.bits else remark(each)}."))
-    if not found.ranking:
-        document.append("You have looked for every sign. What else would be much likelier on one side than the other?")
-    return document

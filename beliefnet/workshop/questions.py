@@ -13,7 +13,7 @@ from beliefnet.model.network import Network
 from beliefnet.model.odds import read_probability, say_percent
 from beliefnet.present.document import Document
 
-LESSONS = {
+SLIPS = {
     "prior ignored": "That is what the evidence would say from even odds. It has to multiply the prior odds.",
     "conditional reversed": "That is the chance of the evidence given the claim, not of the claim given the evidence.",
     "evidence ignored": "That is the prior, as if the evidence said nothing.",
@@ -44,10 +44,6 @@ def without_words(typed: str) -> str:
 class Slip(NamedTuple):
     name: str
     leads_to: float
-
-    @property
-    def lesson(self) -> str:
-        return LESSONS[self.name]
 
 
 @dataclass(frozen=True, eq=False)

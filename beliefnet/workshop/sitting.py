@@ -15,5 +15,5 @@ def sit(person: Interviewer, exercise: Exercise) -> None:
         asking = "Your guess" if question.choices else f"Your guess ({question.hint})"
         found = person.ask(asking, functools.partial(mark, question), choices=question.choices)
         person.tell([*view(found), *question.working()])
-    if exercise.moral:
-        person.tell([Heading("The lesson"), exercise.moral])
+    if exercise.takeaway:
+        person.tell([Heading("The lesson"), exercise.takeaway])

@@ -68,7 +68,7 @@ def _exercise(exercise: Exercise, answers: bool) -> str:
     opening = f"<h2>{escape(exercise.heading)}</h2>{draw_structure(exercise.network)._repr_html_()}"
     story = "".join(f"<p>{escape(paragraph)}</p>" for paragraph in exercise.paragraphs)
     questions = "".join(f"<li>{_worked(each) if answers else _asked(each)}</li>" for each in exercise.questions)
-    lesson = f'<p class="lesson">{escape(exercise.moral)}</p>' * bool(answers and exercise.moral)
+    lesson = f'<p class="lesson">{escape(exercise.takeaway)}</p>' * bool(answers and exercise.takeaway)
     whole = "" if answers else ' class="blank"'
     return f'<section{whole}><div class="opening">{opening}{story}</div><ol>{questions}</ol>{lesson}</section>'
 

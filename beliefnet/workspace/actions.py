@@ -1,21 +1,20 @@
 """What a person can do to their work. Each action takes plain data, and returns new work or raises why not."""
 
+import functools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from beliefnet.analysis.candidates import with_costs
-from beliefnet.analysis.fitting import rows_seen
 from beliefnet.model.errors import EvidenceError, QuestionError
 from beliefnet.model.findings import Likelihood, RuledOut, SetBelief
-from beliefnet.model.names import listing
-from beliefnet.model.network import Network
-from beliefnet.model.nodes import Chance, Node
+from beliefnet.model.names import listing, new_name
+from beliefnet.model.nodes import Chance
 from beliefnet.model.odds import read_number
 from beliefnet.present.layout import arranged, free_place
 from beliefnet.workspace import filling, structure
 from beliefnet.workspace.inquiry import Inquiry
-from beliefnet.workspace.sketch import BLANK, CARRIED, FILLED, Sketch
+from beliefnet.workspace.sketch import Sketch
 from beliefnet.workspace.work import Work
 
 Action = Callable[..., Work]
@@ -98,10 +97,10 @@ def work_out(work: Work) -> Work:
 
 
 @action
-def look(work: Work, **view: Any) -> Work:
-    for key in view.keys() & {"selected", "around"}:
-        view[key] = view[key] and work.sketch.network[view[key]].name
-    return work.looking(**{"first_row": 0, **view})
+def look(work: Work, **focus: Any) -> Work:
+    for key in focus.keys() & {"selected", "around"}:
+        focus[key] = focus[key] and work.sketch.network[focus[key]].name
+    return work.looking(**{"first_row": 0, **focus})
 
 
 @action
@@ -119,13 +118,13 @@ def arrange(work: Work) -> Work:
 @action
 def add_node(work: Work, name: str, kind: str, at: Sequence[float] | None = None) -> Work:
     sketch = structure.add_node(work.sketch, name, kind)
-    return _added(work, sketch, at).looking(building=True, selected=sketch.nodes[-1].name, first_row=0)
+    return with_new_node(work, sketch, at).looking(building=True, selected=sketch.nodes[-1].name, first_row=0)
 
 
-def _added(work: Work, sketch: Sketch, at: Sequence[float] | None) -> Work:
+def with_new_node(work: Work, sketch: Sketch, at: Sequence[float] | None) -> Work:
     """Give the sketch's last node a place, unless all are still arranged automatically."""
     node = sketch.nodes[-1]
-    added = work.asking(sketch=sketch).looking(around=work.view.around and node.name)
+    added = work.asking(sketch=sketch).looking(around=work.focus.around and node.name)
     if not (at or work.positions or any(each.position for each in sketch.nodes)):
         return added
     x, y = map(read_number, at or free_place(sketch.network, work.places, node))
@@ -141,12 +140,12 @@ def delete_node(work: Work, node: str) -> Work:
 
 @action
 def rename_node(work: Work, node: str, name: str) -> Work:
-    node, view = work.sketch.network[node].name, work.view
+    node, focus = work.sketch.network[node].name, work.focus
     names = {node: name.strip()}
     return replace(
         _renamed(work, structure.rename_node(work.sketch, node, name), names, {}),
         positions={names.get(old, old): at for old, at in work.positions.items()},
-    ).looking(**{key: name.strip() for key in ("selected", "around") if getattr(view, key) == node})
+    ).looking(**{key: name.strip() for key in ("selected", "around") if getattr(focus, key) == node})
 
 
 @action
@@ -182,11 +181,13 @@ def delete_state(work: Work, node: str, state: str) -> Work:
 
 
 def _on_sketch(edit: Callable[..., Sketch]) -> Action:
-    return lambda work, **arguments: work.asking(sketch=edit(work.sketch, **arguments))
+    """Make an action of an edit that leaves the evidence and the positions alone."""
+    return action(functools.wraps(edit)(lambda work, **arguments: work.asking(sketch=edit(work.sketch, **arguments))))
 
 
-for _edit in (structure.add_arc, structure.delete_arc, filling.fill_row, filling.keep_rows, filling.set_rule):
-    ACTIONS[_edit.__name__] = _on_sketch(_edit)
+add_arc, delete_arc = _on_sketch(structure.add_arc), _on_sketch(structure.delete_arc)
+fill_row, keep_rows = _on_sketch(filling.fill_row), _on_sketch(filling.keep_rows)
+set_rule = _on_sketch(filling.set_rule)
 
 
 @action
@@ -198,9 +199,7 @@ def describe_node(work: Work, node: str, label: str | None = None, note: str | N
 
 @action
 def describe_network(work: Work, title: str | None = None, note: str | None = None) -> Work:
-    old = work.sketch.network
-    title, note = old.title if title is None else title, old.note if note is None else note
-    network = Network(old.nodes, title=title, note=note, scenarios=old.scenarios)
+    network = work.sketch.network.described(title=title, note=note)
     return work.asking(sketch=replace(work.sketch, drawn=network))
 
 
@@ -215,7 +214,7 @@ def save_scenario(work: Work, name: str) -> Work:
     if work.inquiry.do:
         raise EvidenceError(f"A scenario holds evidence only. Withdraw the intervention on {listing(work.inquiry.do)}.")
     scenarios = work.sketch.network.scenarios
-    return _with_scenarios(work, {**scenarios, structure.new_name(name, scenarios, "scenario"): work.inquiry.evidence})
+    return _with_scenarios(work, {**scenarios, new_name(name, scenarios, "scenario"): work.inquiry.evidence})
 
 
 def delete_scenario(work: Work, name: str) -> Work:
@@ -237,29 +236,3 @@ def offer_end_nodes(work: Work) -> Work:
     if not (costs := {node.name: "1" for node in ends if isinstance(node, Chance)}):
         raise QuestionError("Every chance node here has an arc out of it. Type the costs in the table instead.")
     return set_costs(work, costs)
-
-
-def adopt_node(work: Work, node: Node) -> Work:
-    name = structure.new_name(node.name, work.sketch.drawn or (), "node")
-    return _added(work, work.sketch.replace(replace(node, name=name)), None)
-
-
-def adopt_row(work: Work, node: str, judged: Any, given: Mapping[str, str], cuts: Sequence[float] | None) -> Work:
-    """Put a judgement in the row for the parents' states in `given`. A rule is first written out as rows."""
-    from beliefnet.judgement.rows import find_row, with_row
-
-    sketch = filling.set_rule(work.sketch, node, "table", [])
-    marks = sketch.marks_of(node)
-    marks[find_row(sketch.network, node, given)[1]] = FILLED
-    return work.asking(sketch=sketch.replace(with_row(sketch.network, node, judged, given, cuts=cuts)[node], marks))
-
-
-def adopt_fitted(work: Work, fitted: Network, cases: Any) -> Work:
-    """A row counts as filled if some case shows it whole. One that the cases moved only indirectly is to be checked."""
-    sketch, seen = work.sketch, rows_seen(work.sketch.network, cases)
-    marks = {name: sketch.marks_of(name) for name in sketch.marks if fitted[name] != sketch.network[name]}
-    for name, own in marks.items():
-        moved = (abs(fitted.table(name) - sketch.network.table(name)) > 0.001).any(axis=-1)
-        own[moved & (own == BLANK)] = CARRIED
-        own[seen[name]] = FILLED
-    return work.asking(sketch=sketch.rebuilt(fitted.nodes, marks))

@@ -1,5 +1,6 @@
 """One piece of work with its history. Every change passes through here: it is checked, saved, and can be undone."""
 
+import logging
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
@@ -67,16 +68,16 @@ class Desk:
             if not towards:
                 raise QuestionError(f"There is nothing to {verb}.")
             present = self.work
-            self._become(replace(towards[-1], view=present.view))
+            self._become(replace(towards[-1], focus=present.focus))
             towards.pop()
             away.append(present)
 
     def _become(self, work: Work) -> None:
         names = work.sketch.drawn or ()
-        if work.view.selected not in names:
-            work = work.looking(selected=None, building=work.view.building or not names)
-        if work.view.around not in names and work.view.around is not None:
-            work = work.looking(around=Work.on(work.sketch.drawn).view.around)
+        if work.focus.selected not in names:
+            work = work.looking(selected=None, building=work.focus.building or not names)
+        if work.focus.around not in names and work.focus.around is not None:
+            work = work.looking(around=Work.on(work.sketch.drawn).focus.around)
         self._save(work, self.received)
         self.work = work
 
@@ -92,6 +93,9 @@ class Desk:
                         self._apply(each["name"], dict(each["arguments"]))
                     except BeliefNetError as error:
                         refusals[each["number"]] = str(error)
+                    except Exception:  # one fault must not cost the edits that were sent beside it
+                        logging.getLogger(__name__).exception("The action %r failed.", each.get("name"))
+                        refusals[each["number"]] = "That failed, and nothing was changed. The server's log says why."
             for oldest in list(self.received)[:-MOST_CLIENTS]:
                 del self.received[oldest]
         return refusals
@@ -100,8 +104,11 @@ class Desk:
         if name in ("undo", "redo"):
             return self.undo() if name == "undo" else self.redo()
         # What was typed straight after a renaming still has the old name.
-        if arguments.get("node") in self._renamed and arguments["node"] not in (self.work.sketch.drawn or ()):
-            arguments["node"] = self._renamed[arguments["node"]]
+        renamed = {old: new for old, new in self._renamed.items() if old not in (self.work.sketch.drawn or ())}
+        for key in arguments.keys() & {"node", "parent", "child", "selected"}:
+            arguments[key] = renamed.get(arguments[key], arguments[key])
+        if "costs" in arguments:
+            arguments["costs"] = {renamed.get(node, node): cost for node, cost in arguments["costs"].items()}
         self.change(ACTIONS[name], **arguments)
         if name == "rename_node":
             self._renamed = {arguments["node"]: arguments["name"].strip()}

@@ -42,8 +42,12 @@ def fill_row(sketch: Sketch, node: str, row: int, cells: Sequence[str | None]) -
         table[position] = read_cells(cells, None if marks[position] == BLANK else table[position])
     else:
         table[position] = read_number(cells[0])
-    marks[position] = FILLED
-    return sketch.replace(replace(old, table=table), marks)
+    marks[position], new = FILLED, replace(old, table=table)
+    if isinstance(new, Chance) and new.sample_size is not None:  # a typed row is not as firm as the one it replaces
+        sizes = np.array(np.broadcast_to(new.sample_size, marks.shape))
+        sizes[position] = 0
+        new = replace(new, sample_size=sizes if sizes.any() else None)
+    return sketch.replace(new, marks)
 
 
 def read_cells(cells: Sequence[str | None], before: Sequence[float] | None) -> list[float]:

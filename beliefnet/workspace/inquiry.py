@@ -1,34 +1,27 @@
 """What is being asked of a sketch, with the answers that the canvas shows. Each is worked out at most once."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Literal, get_args
 
 from beliefnet.analysis.beliefs import Beliefs, beliefs
 from beliefnet.analysis.decisions import Advice, decide
+from beliefnet.analysis.hypotheses import natural_hypothesis
 from beliefnet.analysis.ledger import Ledger, explain
 from beliefnet.analysis.overview import check
 from beliefnet.analysis.situation import Situation
 from beliefnet.analysis.value import Ranking, value_of_information
-from beliefnet.model.errors import BeliefNetError, EvidenceError
+from beliefnet.model.errors import BeliefNetError, EvidenceError, attempt
 from beliefnet.model.intervention import intervene
 from beliefnet.model.network import Network, reachable
 from beliefnet.model.nodes import Chance
-from beliefnet.present.reports import natural_hypothesis
 from beliefnet.workspace.sketch import Sketch
 
-T = TypeVar("T")
+Answer = Literal["beliefs", "advice", "ledger", "ranking"]
 QUICK_SECONDS = 1.0  # what is foreseen to take longer waits until it is asked for
 SOLVING_SECONDS = 0.002  # the overhead of solving one decision
-
-
-def _attempt(answer: Callable[[], T]) -> T | BeliefNetError:
-    try:
-        return answer()
-    except BeliefNetError as error:
-        return error
 
 
 def _pass_seconds(network: Network) -> float:
@@ -75,21 +68,21 @@ class Inquiry:
 
     @cached_property
     def beliefs(self) -> Beliefs | BeliefNetError:
-        return _attempt(lambda: beliefs(self.sketch.network, self.evidence, do=self.do))
+        return attempt(lambda: beliefs(self.sketch.network, self.evidence, do=self.do))
 
     @cached_property
     def priors(self) -> Beliefs | BeliefNetError:
         network = self.sketch.network
         options = {name: given for name, given in self.evidence.items() if not isinstance(network[name], Chance)}
-        return _attempt(lambda: beliefs(network, options))
+        return attempt(lambda: beliefs(network, options))
 
     @property
     def deciding(self) -> bool:
-        return bool(self.sketch.network.utilities and self.situation.undecided)
+        return self.situation.deciding
 
     @cached_property
     def advice(self) -> Advice | BeliefNetError:
-        return _attempt(lambda: decide(self.sketch.finished(), self.evidence, do=self.do))
+        return attempt(lambda: decide(self.sketch.finished(), self.evidence, do=self.do))
 
     @cached_property
     def option_worths(self) -> Mapping[str, Mapping[str, float]]:
@@ -130,14 +123,14 @@ class Inquiry:
     @cached_property
     def ledger(self) -> Ledger | BeliefNetError:
         node, state = self.hypothesis or ("", "")
-        return _attempt(lambda: explain(self.sketch.finished(), node, state, self.evidence, do=self.do))
+        return attempt(lambda: explain(self.sketch.finished(), node, state, self.evidence, do=self.do))
 
     @cached_property
     def ranking(self) -> Ranking | BeliefNetError:
         target = None if self.deciding or not self.hypothesis else self.hypothesis[0]
-        return _attempt(lambda: value_of_information(self.sketch.finished(), self.evidence, target=target, do=self.do))
+        return attempt(lambda: value_of_information(self.sketch.finished(), self.evidence, target=target, do=self.do))
 
-    def is_ready(self, answer: str) -> bool:
+    def is_ready(self, answer: Answer) -> bool:
         """Say whether the named answer is at hand, or is foreseen to be quick."""
         if answer in vars(self):
             return True
@@ -155,5 +148,5 @@ class Inquiry:
 
     def work_out(self) -> None:
         """Find every answer now, however slow."""
-        for answer in ("beliefs", "advice", "ledger", "ranking"):
+        for answer in get_args(Answer):
             getattr(self, answer)

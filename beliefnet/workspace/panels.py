@@ -36,14 +36,14 @@ def canvas(desk: Desk, *, concealed: bool = False, ranked: bool = True) -> Data:
         "canRedo": bool(desk.future),
         "title": work.title,
         "note": network.note if network else "",
-        "names": [(node.name, node.label, type(node).__name__.lower()) for node in work.sketch.nodes],
+        "names": [(node.name, node.label, node.kind) for node in work.sketch.nodes],
         "unfilled": list(work.sketch.marks),
         "concealed": concealed,
-        **vars(work.view),
+        **vars(work.focus),
         **scene.graph(work, concealed=concealed, ranked=ranked),
     }
-    if work.view.building:
-        return data | {"editor": work.view.selected and _editor(work, work.sketch.network[work.view.selected])}
+    if work.focus.building:
+        return data | {"editor": work.focus.selected and _editor(work, work.sketch.network[work.focus.selected])}
     return data if concealed else data | {"explanation": _explanation(work), "next": _next(work) if ranked else {}}
 
 
@@ -129,14 +129,14 @@ def _why_none(work: Work, ranking: Ranking, useful: list[Candidate]) -> str:
 
 def _editor(work: Work, node: Node) -> Data:
     data = {key: getattr(node, key) for key in ("name", "label", "note", "states", "parents")}
-    data |= {"kind": type(node).__name__.lower(), "id": work.sketch.network.index[node.name]}
+    data |= {"kind": node.kind, "id": work.sketch.network.index[node.name]}
     if isinstance(node, Decision):
         return data
     rule = node.table.keyword if isinstance(node.table, Rule) else "table"
     if isinstance(node, Chance):
         cost = work.costs.get(node.name)
         data |= {"cost": "" if cost is None else f"{cost:.15g}", "rules": _rules(work.sketch, node)}
-    grid = _grid(work.sketch, node, work.view.first_row) if rule == "table" else None
+    grid = _grid(work.sketch, node, work.focus.first_row) if rule == "table" else None
     return data | {"rule": rule, "grid": grid, "toFill": node.name in work.sketch.marks}
 
 

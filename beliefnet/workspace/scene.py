@@ -62,7 +62,7 @@ def graph(work: Work, *, concealed: bool, ranked: bool) -> Data:
     """With `concealed`, only the structure and the findings show, as before a guess."""
     if not (network := work.sketch.drawn):
         return {"nodes": [], "arcs": []}
-    around = work.view.around
+    around = work.focus.around
     shown = layout.neighbourhood(network, network.index[around]) if around else range(len(network))
     places = layout.arranged(network, shown) if around else work.places
     painter = _Painter(work, concealed, ranked)
@@ -101,7 +101,7 @@ class _Painter:
         advice = inquiry.advice if ready and self.network.utilities and inquiry.is_ready("advice") else None
         self.advice = advice if isinstance(advice, Advice) else None
         self.planned = _planned(self.advice)
-        self.hypothesis = None if concealed or work.view.building or work.sketch.marks else inquiry.hypothesis
+        self.hypothesis = None if concealed or work.focus.building or work.sketch.marks else inquiry.hypothesis
         self.candidates = {each.name: each for each in on_offer(work)} if self.hypothesis and ranked else {}
         self.most = max(map(merit, self.candidates.values()), default=0) or 1
         self.open: set[tuple[int, int]] = set()
@@ -131,7 +131,7 @@ class _Painter:
         return {
             "name": node.name,
             "label": node.label,
-            "kind": type(node).__name__.lower(),
+            "kind": node.kind,
             "box": self.network.derived(_boxes)[variable],
             "role": role,
             "remark": remark,
@@ -150,7 +150,7 @@ class _Painter:
         if watched := self._depends_on(node):
             return "", f"best depends on {listing(watched)}"
         if isinstance(node, Decision | Utility):
-            return ("found", "chosen") if finding else ("", type(node).__name__.lower())
+            return ("found", "chosen") if finding else ("", node.kind)
         if finding:
             idle = variable not in self.connected
             why = ", screened off" if variable in self.connectable else ", independent"

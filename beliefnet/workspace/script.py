@@ -7,6 +7,7 @@ import numpy as np
 from beliefnet.model.findings import Likelihood, RuledOut, SetBelief
 from beliefnet.model.network import Network
 from beliefnet.model.nodes import Decision, Node
+from beliefnet.model.odds import read_number
 from beliefnet.model.rules import Rule, thaw
 from beliefnet.model.tables import rows_of
 from beliefnet.workspace.desk import table_entries
@@ -15,7 +16,7 @@ from beliefnet.workspace.work import Work
 MOST_ENTRIES_INLINE = 5000
 
 
-def as_python(work: Work, filename: str) -> str:
+def as_python(work: Work, filename: str, budget: str = "") -> str:
     """A small network is written out in the script. A large one is loaded from `filename`."""
     inquiry, network = work.inquiry, work.sketch.finished()
     lines = ["import beliefnet as bn", ""]
@@ -37,8 +38,9 @@ def as_python(work: Work, filename: str) -> str:
         target = ""
     if inquiry.deciding or target:
         lines.append(f"print(bn.value_of_information(net, evidence{target}))")
-    if inquiry.deciding and work.tests:
-        lines.append("print(bn.plan_tests(net, evidence))")
+    if work.tests and (inquiry.deciding or budget.strip()):
+        limit = f", budget={read_number(budget)!r}{target}" if budget.strip() else ""
+        lines.append(f"print(bn.plan_tests(net, evidence{limit}))")
     return "\n".join(lines) + "\n"
 
 
@@ -54,6 +56,10 @@ def _node(network: Network, node: Node) -> str:
         arguments.append(f"{'observes' if isinstance(node, Decision) else 'parents'}={list(node.parents)!r}")
     if node.name in network.costs:
         arguments.append(f"cost={network.costs[node.name]!r}")
+    if node.label:
+        arguments.append(f"label={node.label!r}")
+    if (sizes := getattr(node, "sample_size", None)) is not None:
+        arguments.append(f"sample_size={np.asarray(sizes).tolist()!r}")
     if not isinstance(node, Decision):
         table = _value(node.table)
         if isinstance(node.table, np.ndarray):

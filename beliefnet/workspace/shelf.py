@@ -4,7 +4,7 @@ import hashlib
 import threading
 import time
 import uuid
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from beliefnet.model.errors import FileError, TooLargeError
@@ -53,6 +53,16 @@ class Shelf:
         with self._lock:
             self._write(work_id, work, {}, {"name": name, "origin": origin, "edited": False}, with_sketch=True)
             self._seat(work_id, work, {})
+        return work_id
+
+    def resume(self, origin: str, name: str, load: Callable[[], Network], *, named: bool, insist: bool) -> str:
+        """Return the work last open, unless there is none, or the server has been started on another network."""
+        is_news = named and (insist or self.recall("launch") != origin)
+        if not is_news and self.has(last := self.recall("open")):
+            return str(last)
+        earlier = (work_id for work_id, card in self.cards().items() if card["origin"] == origin)
+        work_id = next(earlier, None) or self.add(load(), name, origin)
+        self.remember("launch", origin)
         return work_id
 
     def delete(self, work_id: str) -> None:

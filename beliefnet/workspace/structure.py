@@ -10,7 +10,7 @@ import numpy as np
 from beliefnet.model.convert import KINDS
 from beliefnet.model.errors import NetworkError
 from beliefnet.model.findings import Evidence, RuledOut
-from beliefnet.model.names import fold
+from beliefnet.model.names import new_name
 from beliefnet.model.network import Network
 from beliefnet.model.nodes import Chance, Decision, Node, Utility
 from beliefnet.model.renaming import Renaming, renamed
@@ -18,23 +18,12 @@ from beliefnet.model.rules import NoisyMax, NoisyOr, OddsRule, Rule, thaw
 from beliefnet.model.tables import check_table_size
 from beliefnet.workspace.sketch import BLANK, CARRIED, Marks, Sketch
 
-LONGEST_NAME = 200
 BY_PARENT: Mapping[type, tuple[str, Any]] = {  # each rule's field that has an entry for each parent, and an idle entry
     NoisyOr: ("links", 0.0),
     NoisyMax: ("effects", {}),
     OddsRule: ("factors", {}),
 }
 Marked = tuple[Node, Marks]
-
-
-def new_name(typed: str, taken: Collection[str], what: str) -> str:
-    """Refuse a name that differs from another only in case, since typing either would then be ambiguous."""
-    if not 0 < len(name := typed.strip()) <= LONGEST_NAME:
-        raise NetworkError(f"A {what} needs a name, of at most {LONGEST_NAME} characters.")
-    for other in taken:
-        if fold(other) == fold(name):
-            raise NetworkError(f"There is already a {what} named '{other}'.")
-    return name
 
 
 def add_node(sketch: Sketch, name: str, kind: str = "chance") -> Sketch:
@@ -102,13 +91,14 @@ def add_arc(sketch: Sketch, parent: str, child: str) -> Sketch:
     if isinstance(node.table, Rule):
         rule = _edited(node.table, lambda entries, idle: entries | {cause.name: idle})
         sizes = _plain_sample_size(node)
-        return sketch.replace(
-            replace(node, parents=parents, table=rule, **sizes), marks | np.int8(CARRIED * (type(rule) in BY_PARENT))
-        )
+        return sketch.replace(replace(node, parents=parents, table=rule, **sizes), marks | np.int8(CARRIED))
     check_table_size([*node.table.shape, len(cause.states)])
     axis = len(node.parents)
     node, marks = _rows_moved(node, marks, lambda rows: np.stack([rows] * len(cause.states), axis))
-    return sketch.replace(replace(node, parents=parents), np.maximum(marks, CARRIED))
+    copies: dict[str, Any] = (
+        {"sample_size": None} if isinstance(node, Chance) else {}
+    )  # no case was counted for any of them
+    return sketch.replace(replace(node, parents=parents, **copies), np.maximum(marks, CARRIED))
 
 
 def delete_arc(sketch: Sketch, parent: str, child: str) -> Sketch:

@@ -17,7 +17,7 @@ MOST_NODES_SHOWN_WHOLE = 100  # a larger network opens on a neighbourhood
 
 
 @dataclass(frozen=True)
-class View:
+class Focus:
     """Where the person is looking. Undo leaves it alone."""
 
     building: bool = False
@@ -30,14 +30,14 @@ class View:
 class Work:
     inquiry: Inquiry
     positions: Mapping[str, Point] = field(default_factory=dict)  # of all nodes, once any has been placed by hand
-    view: View = field(default_factory=View)
+    focus: Focus = field(default_factory=Focus)
 
     @classmethod
     def on(cls, network: Network | None, evidence: Mapping[str, Any] | None = None) -> "Work":
         inquiry = Inquiry(Sketch(network), evidence or {})
         if network and len(network) > MOST_NODES_SHOWN_WHOLE:
-            return cls(inquiry, view=View(around=(inquiry.hypothesis or [network.nodes[0].name])[0]))
-        return cls(inquiry, view=View(building=network is None))
+            return cls(inquiry, focus=Focus(around=(inquiry.hypothesis or [network.nodes[0].name])[0]))
+        return cls(inquiry, focus=Focus(building=network is None))
 
     @property
     def sketch(self) -> Sketch:
@@ -66,7 +66,7 @@ class Work:
         return replace(self, inquiry=replace(self.inquiry, **changes))
 
     def looking(self, **changes: Any) -> "Work":
-        return replace(self, view=replace(self.view, **changes))
+        return replace(self, focus=replace(self.focus, **changes))
 
     def network_to_save(self) -> Network:
         network = self.sketch.finished()
@@ -83,7 +83,7 @@ class Work:
             "do": dict(self.inquiry.do),
             "hypothesis": self.inquiry.chosen,
             "positions": dict(self.positions),
-            "view": asdict(self.view),
+            "focus": asdict(self.focus),
         }
 
     @classmethod
@@ -96,4 +96,4 @@ class Work:
             rest["hypothesis"] and tuple(rest["hypothesis"]),
         )
         positions = {name: (x, y) for name, (x, y) in rest["positions"].items()}
-        return cls(inquiry, positions, View(**rest["view"]))
+        return cls(inquiry, positions, Focus(**rest["focus"]))

@@ -24,7 +24,7 @@ def talk(run, monkeypatch):
 @pytest.mark.parametrize(
     ("command", "answers", "key", "expected"),
     [
-        ("bets", ["60%", "draw", "same"], "anticipated", 0.27),
+        ("bets", ["60%", "draw", "either"], "anticipated", 0.27),
         ("mean", ["1/3", "15"], "sd", math.sqrt(5 * 10 / (15**2 * 16))),
         ("mean --state a --state b --state c", ["20%", "0.3", "10"], "counts", {"a": 2, "b": 3, "c": 5}),
         ("predictive", ["15", "5", "95", "90", "wider", "n", "right"], "mean", 7.9751 / (7.9751 + 15.0280)),

@@ -150,3 +150,10 @@ def test_states_are_matched_by_meaning_before_order():
     assert j.as_node("R", j.Beta(9, 1), states=["False", "True"]).table == pytest.approx([0.1, 0.9])
     assert j.as_node("R", j.pool([{"a": 0.9, "b": 0.1}]), states=["b", "a"]).table == pytest.approx([0.1, 0.9])
     assert len(j.as_node("R", j.normal(1000002, 1), cuts=[1000001, 1000002, 1000003]).states) == 4
+
+
+def test_a_judgement_never_lands_on_the_wrong_state():
+    with pytest.raises(bn.JudgementError, match="only partly match"):
+        j.with_row(bn.load("oil_wildcatter"), "Oil", j.pool([{"wet": 0.7, "dry": 0.2, "soaked": 0.1}]))
+    rain = j.with_row(bn.load("party"), "Weather", j.Beta(9, 1), state="rain")
+    assert bn.beliefs(rain)["Weather"]["rain"] == pytest.approx(0.9)

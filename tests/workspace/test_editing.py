@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import beliefnet as bn
-from beliefnet.workspace import actions, panels
+from beliefnet.workspace import actions, adopting, panels
 from beliefnet.workspace.desk import Desk
 from beliefnet.workspace.script import as_python
 from beliefnet.workspace.work import Work
@@ -194,9 +194,23 @@ def test_learning_fills_only_the_rows_that_the_cases_show():
     for name in "ABC":
         do(desk, "add_node", name=name, kind="chance")
     do(desk, "add_arc", parent="A", child="B")
-    desk.change(actions.adopt_fitted, bn.fit(desk.work.sketch.network, cases), cases)
+    desk.change(adopting.adopt_fitted, bn.fit(desk.work.sketch.network, cases), cases)
     assert marks(desk) == {"B": [0, 2], "C": 2}
     assert desk.work.sketch.network["C"].sample_size is None
+
+
+def test_neither_a_stand_in_nor_a_typed_row_borrows_firmness():
+    desk, cases = desk_on(None), pd.DataFrame({"A": ["yes"] * 9})
+    do(desk, "add_node", name="A", kind="chance")
+    sketch = desk.work.sketch
+    desk.change(
+        adopting.adopt_fitted,
+        bn.fit(sketch.network, cases, prior_strength=adopting.prior_strengths(sketch, 100)),
+        cases,
+    )
+    assert figures(desk, "A") == ["95.0%", "5.0%"]
+    do(desk, "fill_row", node="A", row=0, cells=["20%", None])
+    assert desk.work.sketch.network["A"].sample_size is None
 
 
 def test_slow_answers_wait_to_be_asked_for(monkeypatch):
@@ -275,3 +289,8 @@ def test_the_script_gives_the_same_answers(example, node, kind, values, expected
     do(desk, "enter", node='<b>"é"\\\'', kind=kind, values=values)
     exec(as_python(desk.work, "net.toml"), {})
     assert expected in capsys.readouterr().out
+
+
+def test_the_script_plans_within_the_budget(capsys):
+    exec(as_python(desk_on("oil_wildcatter").work, "net.toml", "9"), {})
+    assert "Run no test" in capsys.readouterr().out

@@ -108,7 +108,7 @@ def uncertainty(
         situation.engine.marginals(situation.findings, ())
         network, factors = situation.network, situation.engine.factors
         wanted, stakes, tests = situation.variables(nodes), None, Scope()
-        if target is not None or (network.utilities and situation.undecided):
+        if target is not None or situation.deciding:
             stakes = Stakes(situation, target)
             every = [network.nodes[v].name for v in situation.variables(None) if v not in network.decisions]
             tests = _tests(stakes, candidates, every)

@@ -82,7 +82,7 @@ def compare_views(
         raise QuestionError("The two networks have no node in common.")
     beliefs = {name: {state: (p, found[1][name][state]) for state, p in found[0][name].items()} for name in shared}
     given = tuple(views[0].premises)
-    if not all(view.network.utilities and view.undecided for view in views):
+    if not all(view.deciding for view in views):
         return Comparison(given, beliefs)
 
     people = _Person(views[0], other, risk), _Person(views[1], one, risk)

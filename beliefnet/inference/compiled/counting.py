@@ -25,6 +25,7 @@ class Counter:
         self._schedule = Schedule(problem, plan(problem, EXPECTED_ROUNDS), by_table=True)
         self._columns, self._count, self._stride = columns, count, stride_for(self._schedule)
         self._weights = weight_tables(factors, columns)
+        self._underflowing: set[int] = set()  # strides that needed logarithms once, and so will again
 
     def run(self, tables: Sequence[Array]) -> tuple[dict[int, Array], Array]:
         """Return the counts for each table that the cases bear on, and each case's log probability.
@@ -41,9 +42,10 @@ class Counter:
                 for v, column in self._columns.items()
             }
             with np.errstate(all="ignore"):
-                values = schedule.run(weights, PLAIN, cut)
-                safe = values[schedule.total].min() >= SAFE_TOTAL
-                values = values if safe else schedule.run(weights, LOG_SUM, cut)
+                values = [] if start in self._underflowing else schedule.run(weights, PLAIN, cut)
+                if not (safe := bool(values) and values[schedule.total].min() >= SAFE_TOTAL):
+                    self._underflowing.add(start)
+                    values = schedule.run(weights, LOG_SUM, cut)
                 slopes = [
                     align(values[slot], schedule.scopes[slot], scope)
                     for slot, scope in zip(schedule.derivatives.values(), problem.scopes, strict=False)

@@ -163,7 +163,8 @@ def _unlogged(logs: Array, has_cases: bool) -> tuple[Array | None, Array]:
     """Return a table over its largest entry for each case, and that entry's log; or None if it spans too much."""
     high = np.maximum(logs.max(axis=tuple(range(logs.ndim - has_cases))), -1e300)
     shifted = logs - high
-    return (np.exp(shifted) if shifted.min(where=shifted > -math.inf, initial=0) > -WIDEST_SPAN else None), high
+    is_narrow = np.count_nonzero(shifted < -WIDEST_SPAN) == np.count_nonzero(shifted == -math.inf)
+    return (np.exp(shifted) if is_narrow else None), high
 
 
 def _table_times_cases(table: Scope, cases: Scope, result: Scope, sizes: Mapping[int, int]) -> Product:

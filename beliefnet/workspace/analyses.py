@@ -8,14 +8,13 @@ from beliefnet.analysis.testing.sets import BestTests, best_tests
 from beliefnet.analysis.testing.thresholds import Thresholds, thresholds
 from beliefnet.model.errors import QuestionError
 from beliefnet.model.names import listing
-from beliefnet.model.network import Network
 from beliefnet.model.odds import read_number
 from beliefnet.present.pages import Page
 from beliefnet.present.reports import NEEDS_BUDGET, report
 from beliefnet.workspace.work import Work
 
 
-class Studies:
+class Analyses:
     """With a decision to serve they are about utility, and otherwise about the hypothesis."""
 
     def __init__(self, work: Work, budget: str = "", name: str = "") -> None:
@@ -56,6 +55,5 @@ class Studies:
     def report(self) -> Page:
         inquiry, network = self.inquiry, self.inquiry.network()
         done = f" Set by intervention: {listing(network.findings(inquiry.do))}." * bool(inquiry.do)
-        if done or not network.title:
-            network = Network(network.nodes, title=network.title or self.name, note=network.note + done)
+        network = network.described(title=network.title or self.name, note=network.note + done)
         return report(network, inquiry.evidence, hypothesis=inquiry.hypothesis, budget=self._budget)

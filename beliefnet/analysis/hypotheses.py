@@ -1,0 +1,15 @@
+"""What a network is most likely to be asked about."""
+
+from collections.abc import Iterable
+
+from beliefnet.model.network import Network, reachable
+from beliefnet.model.nodes import Chance
+
+
+def natural_hypothesis(network: Network, observed: Iterable[int] = ()) -> tuple[str, str] | None:
+    """Return the first unobserved node that bears on a utility, or else the first cause, with its first state."""
+    unfit = reachable(network.decisions, network.children).union(observed)
+    for variable in (*(parent for utility in network.utilities for parent in network.parents[utility]), *network.order):
+        if variable not in unfit and isinstance(node := network.nodes[variable], Chance):
+            return node.name, node.states[0]
+    return None

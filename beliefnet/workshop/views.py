@@ -1,0 +1,166 @@
+"""What markings, calibrations, rooms and tested beliefs show."""
+
+import bisect
+import math
+import statistics
+from collections import Counter
+
+from beliefnet.model.names import listing
+from beliefnet.model.odds import say_percent
+from beliefnet.present.document import Bar, Document, Heading, Item, Table, say_number, view
+from beliefnet.present.remarks import remark
+from beliefnet.workshop.calibration import Calibration
+from beliefnet.workshop.decision_questions import Choice
+from beliefnet.workshop.marking import Marking, error_in_decibels
+from beliefnet.workshop.own_belief import WEAK_RATIO, OwnBelief
+from beliefnet.workshop.questions import SLIPS, ProbabilityQuestion
+from beliefnet.workshop.room import Room, Tally
+
+EDGES = (0.01, 0.1, 0.25, 0.5, 0.75, 0.9)
+MOST_AMOUNTS = 8
+NOTICEABLE, FEWEST_TO_JUDGE = 0.05, 5
+
+
+@view.register
+def _(found: Marking) -> Document:
+    question = found._question
+    verdict = {"right": "Right", "close": "Close", "off": "Not quite"}[found.verdict]
+    document: Document = [
+        Heading(f"{verdict}. You said {question.say(found.guess)}, and it is {question.say(found.answer)}.")
+    ]
+    if found.decibels is not None:
+        document.append(_say_error(found.decibels, found.guess))
+    if found.brier is not None:
+        least = f"the lowest possible is {found.best_brier:.3f}"
+        document.append(f"Your squared error (the Brier score) would average {found.brier:.3f}; {least}.")
+    if isinstance(question, Choice) and found.verdict == "off":
+        document.append(f"On average that gives up {say_number(question.regret(found.guess), 4)}.")
+    return document + [
+        Item(f"{'Or perhaps' if number else 'Perhaps'} {name}:", SLIPS[name]) for number, name in enumerate(found.slips)
+    ]
+
+
+def _say_error(error: float, guess: float) -> str:
+    if math.isinf(error):
+        if guess not in (0, 1):
+            return "This one is certain, which no odds are, so the error has no figure in decibels."
+        return "In decibels that is infinitely far off, since no evidence could ever move a certainty."
+    if abs(error) < 0.05:
+        return "That is 0.0 dB off."
+    factor = say_number(10 ** min(300, abs(error) / 10), 3)
+    return f"That is {abs(error):.1f} decibels too {'high' if error > 0 else 'low'}: a factor of {factor} in the odds."
+
+
+@view.register
+def _(found: Calibration) -> Document:
+    counts = f"You answered {found.questions}: {found.right} right, and {found.close} close."
+    document: Document = [Heading("Your calibration"), counts]
+    if found.overconfidence is not None:
+        count, median = sum(band.guesses for band in found.bands), found.median_decibels or 0
+        error = f"{median:.1f} decibels" if math.isfinite(median) else "infinite, from being certain"
+        gap = f"{100 * abs(found.overconfidence):.0f} points"
+        leaning = (
+            "That is too few to say whether you are overconfident."
+            if count < FEWEST_TO_JUDGE
+            else "On average you were as sure as you should have been."
+            if abs(found.overconfidence) < NOTICEABLE
+            else f"You were overconfident: the side that you favoured was on average {gap} less likely than you said."
+            if found.overconfidence > 0
+            else f"You were underconfident: the side that you favoured was on average {gap} likelier than you said."
+        )
+        rows = [
+            [str(b.guesses), say_percent(b.said), Bar(b.said), say_percent(b.true), Bar(b.true)] for b in found.bands
+        ]
+        document += [
+            f"On the {count} about chances, your median error was {error}. Your Brier score is {found.brier:.3f}, "
+            "where the "
+            f"lowest possible is {found.best_brier:.3f}. {leaning}",
+            Table(["Guesses", "You said", "", "The truth", ""], ">><><", rows),
+        ]
+    if found.slips:
+        document.append(f"Slips to watch for: {listing(f'{name} ({count})' for name, count in found.slips.items())}.")
+    return document
+
+
+def _spread(tally: Tally) -> Table:
+    question = tally._asked
+    if isinstance(question, ProbabilityQuestion):
+        labels = [f"{low:.0%} to {high:.0%}" for low, high in zip((0, *EDGES), (*EDGES, 1), strict=True)]
+        counts = Counter(labels[bisect.bisect(EDGES, guess)] for guess in tally.guesses)
+        right = labels[bisect.bisect(EDGES, round(tally.answer, 9))]
+        labels = [label for label in labels if counts[label] or label == right]
+    else:
+        counts, right = Counter(map(question.say, tally.guesses)), question.say(tally.answer)
+        common = {right, *(label for label, _ in counts.most_common(MOST_AMOUNTS))}
+        labels = [
+            label
+            for label in dict.fromkeys(map(question.say, sorted([*tally.guesses, tally.answer])))
+            if label in common
+        ]
+        if others := sum(count for label, count in counts.items() if label not in common):
+            labels.append("others")
+            counts["others"] = others
+    rows = [
+        [each, str(counts[each]), Bar(counts[each] / len(tally.guesses)), "the answer" * (each == right)]
+        for each in labels
+    ]
+    return Table(["Guess", "People", "", ""], ">><<", rows)
+
+
+def _in_short(tally: Tally) -> list[str]:
+    middle = next((each for each in (tally.pool, tally.median) if each is not None), statistics.mode(tally.guesses))
+    figures = str(tally.question), str(len(tally.guesses)), *map(tally._asked.say, (tally.answer, middle))
+    return [tally._title * (tally.question == 1), *figures, next(iter(tally.slips), "")]
+
+
+@view.register
+def _(room: Room) -> Document:
+    document: Document = [Heading(f"The guesses of {room.participants} participant{'s' * (room.participants != 1)}")]
+    if len({tally.seed for tally in room.tallies}) > 1:
+        document.append("They did not all use the same seed, so those with different numbers are counted apart.")
+    document.append(
+        Table(
+            ["Exercise", "Question", "People", "Answer", "The room", "Commonest slip"],
+            "<>>>><",
+            list(map(_in_short, room.tallies)),
+        )
+    )
+    for tally in room.tallies:
+        say = tally._asked.say
+        figures = {"median": tally.median, "mean": tally.mean, "pool in odds": tally.pool}
+        room_said = listing(f"{name} {say(figure)}" for name, figure in figures.items() if figure is not None)
+        summary = f"The answer is {say(tally.answer)}." + f" The room: {room_said}." * bool(room_said)
+        if tally.pool is not None and len(tally.guesses) > 1:
+            error = abs(error_in_decibels(tally.pool, tally.answer))
+            summary += f" The pool is {error:.1f} dB off, and beats {tally.pool_beats} of {len(tally.guesses)}."
+        if tally.slips:
+            summary += f" Slips: {listing(f'{name} ({count})' for name, count in tally.slips.items())}."
+        document += [Heading(tally._title)] * (tally.question == 1)
+        document += [Item(f"{tally.question}.", tally._asked.text), summary, _spread(tally)]
+    return document
+
+
+@view.register
+def _(found: OwnBelief) -> Document:
+    ledger, network = found.ledger, found.network
+    before, after = map(say_percent, (ledger.prior, ledger.posterior))
+    moved = f"You started at {before}. By your own numbers you should now be at {after}."
+    document: Document = [Heading(network.title), moved, *view(ledger), Heading("Weak findings")]
+    for name, (if_true, if_not) in found.weak.items():
+        why = "Both sides predict it" if min(if_true, if_not) >= 0.5 else "The two sides differ too little"
+        chances = f"{say_percent(if_true)} if you are right, and {say_percent(if_not)} if not"
+        document.append(Item("•", f"{name} = {found.evidence[name]}. {why}: {chances}."))
+    if not found.weak:
+        document.append(
+            f"None: each would alone move the odds by {WEAK_RATIO}:1 or more." if ledger.steps else "None yet."
+        )
+    document.append(Heading("What to look for next"))
+    for each in found.ranking.values():
+        if_seen, if_absent = map(say_percent, found.outlook[each.name])
+        worth = (
+            f"{say_number(each.bits, 2)} bits. Seeing it would take you to {if_seen}, and its absence to {if_absent}"
+        )
+        document.append(Item("•", f"{each.name}: {worth if each.bits else remark(each)}."))
+    if not found.ranking:
+        document.append("You have looked for every sign. What else would be much likelier on one side than the other?")
+    return document
