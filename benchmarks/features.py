@@ -227,6 +227,7 @@ def run(names=()):
                         in_python(work)  # so that importing is counted only for the command line
                     line = command and in_a_process("-m", "beliefnet", *shlex.split(command))
                     times.setdefault(name, []).append((in_python(work), line, app.get(name)))
+                    print(f"{size} nodes, {name}: {times[name][-1]}", file=sys.stderr)
     heading("feature", *(f"{way} {size:,}" for way in ("Python", "command", "app") for size in SIZES))
     for name, by_size in times.items():
         row(name, *("" if seconds is None else 1000 * seconds for way in zip(*by_size, strict=True) for seconds in way))

@@ -21,7 +21,8 @@ from beliefnet.present.pictures import Picture
 
 INK, GREY = "#1c2430", "#8a94a3"
 DASHES = ("--", "-.", ":", (0, (5, 1)))  # so that no line is told by its colour alone
-MOST_POINTS = 2000
+MOST_POINTS, MOST_NAMED = 2000, 12
+FAINT = {"color": GREY, "linewidth": 0.6}  # for a crowd too large for a legend
 
 
 class Chart(Picture):
@@ -55,7 +56,8 @@ def _densities(main: Mapping[str, Distribution], others: Mapping[str, Distributi
     x = np.union1d((np.geomspace if in_logs else np.linspace)(low, high, 400), knots[(low < knots) & (knots < high)])
     (axes,) = chart.axes
     for (name, each), dashes in zip(others.items(), itertools.cycle(DASHES)):
-        axes.plot(x, each.pdf(x) * (x if in_logs else 1), linestyle=dashes, label=_literal(name))
+        style = {"linestyle": dashes, "label": _literal(name)} if len(others) <= MOST_NAMED else FAINT
+        axes.plot(x, each.pdf(x) * (x if in_logs else 1), **style)
     for name, each in main.items():
         axes.plot(x, each.pdf(x) * (x if in_logs else 1), color=INK, linewidth=2.2, label=_literal(name))
     axes.set(
