@@ -32,7 +32,7 @@ def network(size, seed=0):
     for number, count in enumerate(counts):
         parents = sorted({int(rng.integers(max(0, number - 6), number)) for _ in range(3 * bool(number))})
         table = rng.dirichlet([0.7] * count, [counts[parent] for parent in parents])
-        cost = 0.05 * (number in (1, 2, 3, 5, 7, 8, 10, 11))
+        cost = 0.05 if number in (1, 2, 3, 5, 7, 8, 10, 11) else None
         nodes.append(bn.Chance(f"N{number}", list("abc"[:count]), [f"N{p}" for p in parents], table, cost=cost))
     payoff = bn.Utility("Payoff", ["N4", "Act"], [[30, 0]] + [[-20, 0]] * (counts[4] - 1))
     return bn.Network([*nodes, bn.Decision("Act"), payoff], scenarios={"seen": SEEN, "far": {nodes[-1].name: "a"}})
