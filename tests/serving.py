@@ -15,17 +15,19 @@ from playwright.sync_api import sync_playwright
 class Server:
     """`command` is what follows `python -m`; {port} in it stands for a free port."""
 
-    def __init__(self, home, *arguments, command=("beliefnet", "app", "--no-browser", "--port={port}")):
+    def __init__(
+        self, home, *arguments, host="127.0.0.1", command=("beliefnet", "app", "--no-browser", "--port={port}")
+    ):
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
-        self.url = f"http://127.0.0.1:{self.port}"
+        self.host, self.url = host, f"http://{host}:{self.port}"
         self.command = [sys.executable, "-m", *(part.format(port=self.port) for part in command), *arguments]
         self.environment = {**os.environ, "BELIEFNET_HOME": str(home)}
 
     def __enter__(self):
         self.process = subprocess.Popen(self.command, env=self.environment, stdout=subprocess.DEVNULL)
         while self.process.poll() is None:
-            with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", self.port)):
+            with contextlib.suppress(OSError), socket.create_connection((self.host, self.port)):
                 return self
             time.sleep(0.02)
         raise RuntimeError("the server did not start")

@@ -92,7 +92,7 @@ def _fit(cases: Any, reading: str) -> None:
         "fit/strength",
         "",
         placeholder="its sample size, or 1",
-        width=320,
+        width=420,
     )
     chance = [node.name for node in sketch.nodes if isinstance(node, bn.Chance)]
     nodes = kept(

@@ -63,8 +63,9 @@ def _node(network: Network, node: Node) -> str:
     if not isinstance(node, Decision):
         table = _value(node.table)
         if isinstance(node.table, np.ndarray):
-            rows = rows_of(node.table, [network[parent].states for parent in node.parents])
+            tidy = np.vectorize(lambda number: float(f"{number:.14g}"))(node.table)  # 0.2, not 0.19999999999999996
+            rows = rows_of(tidy, [network[parent].states for parent in node.parents])
             named = "".join(f"\n        {key[0] if len(key) == 1 else key!r}: {row!r}," for key, row in rows)
-            table = f"{{{named}\n    }}" if node.parents else repr(node.table.tolist())
+            table = f"{{{named}\n    }}" if node.parents else repr(tidy.tolist())
         arguments.append(f"table={table}")
     return f"bn.{type(node).__name__}({', '.join(arguments)})"

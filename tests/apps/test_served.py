@@ -1,13 +1,16 @@
 """Who can reach the app, and what outlasts it."""
 
+import sys
+
 import psutil
 import pytest
 from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
+from beliefnet import workshop
 from beliefnet.formats.examples import shipped
-from tests.serving import Server, node, open_example, press, settle, state, visitor
+from tests.serving import Server, go_to, node, open_example, press, settle, state, visitor
 
 STREAMLIT_RUN = ("streamlit", "run", str(shipped("apps") / "beliefnet_app.py"), "--server.port={port}")
 
@@ -71,6 +74,15 @@ def test_work_survives_a_reload_and_a_restart(browser, tmp_path):
         press(page, "Open")
         press(page, "Go on with it")
         expect(node(page, "Dew")).to_be_visible()
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS has one loopback address")
+def test_a_room_gets_the_instructors_network_and_seed(browser, tmp_path):
+    with Server(tmp_path, "faculty", "--host", "127.0.0.2", "--seed", "3", host="127.0.0.2") as server:
+        page = visitor(browser, server.url)
+        expect(node(page, "Smart")).to_be_visible()
+        go_to(page, "Workshop")
+        expect(page.get_by_text(workshop.exercises(["1"], seed=3)[0].paragraphs[0])).to_be_visible()
 
 
 def test_a_port_in_use_is_named(server, run):

@@ -31,7 +31,7 @@ def test_what_cannot_be_read_is_not_marked(typed):
     [
         ("odds_form", 1, "10:1", "prior ignored"),
         ("odds_form", 1, "1:3", "evidence ignored"),
-        ("odds_form", 2, "85%", "sides swapped"),
+        ("odds_form", 2, "87.5%", "sides swapped"),
         ("base_rates", 1, "80%", "conditional reversed"),
         ("base_rates", 2, "70%", "odds taken for a probability"),
         ("tiny_prior", 1, "99.9%", "prior ignored"),

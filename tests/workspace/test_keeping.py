@@ -1,3 +1,5 @@
+import hashlib
+import json
 import sqlite3
 import threading
 import warnings
@@ -96,3 +98,29 @@ def test_a_warning_reaches_only_the_visitor_who_caused_it():
             thread.join()
             warnings.warn("mine", bn.ConversionWarning, stacklevel=1)
     assert (mine, theirs) == (["mine"], ["theirs"])
+
+
+def test_a_store_in_format_1_opens(tmp_path):
+    records = {
+        "card/w": {"name": "lawn", "origin": None, "edited": True, "title": "", "nodes": 1, "saved": 1.0},
+        "sketch/w": {"network": "format = 1\n[chance.Rain]\ntable = [0.2, 0.8]\n", "marks": {"Rain": 1}},
+        "rest/w": {
+            "evidence": {"Rain": {"likelihood": [4.0, 1.0]}},
+            "do": {},
+            "hypothesis": ["Rain", "no"],
+            "positions": {"Rain": [1.0, 2.0]},
+            "focus": {"building": True, "selected": "Rain", "first_row": 0, "around": None},
+            "received": {"page": 3},
+        },
+    }
+    with sqlite3.connect(tmp_path / "work.sqlite") as file:
+        file.executescript(
+            "PRAGMA user_version = 1; CREATE TABLE records (owner, key, value, PRIMARY KEY (owner, key))"
+        )
+        owner = hashlib.sha256(b"mine").hexdigest()
+        file.executemany(
+            "INSERT INTO records VALUES (?, ?, ?)", [(owner, k, json.dumps(v)) for k, v in records.items()]
+        )
+    work = Shelf(Store(tmp_path), "mine").desk("w").work
+    assert (work.inquiry.evidence, work.inquiry.chosen) == ({"Rain": bn.Likelihood([4.0, 1.0])}, ("Rain", "no"))
+    assert (work.positions, work.focus.selected, list(work.sketch.marks)) == ({"Rain": (1, 2)}, "Rain", ["Rain"])
