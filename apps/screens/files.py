@@ -67,7 +67,8 @@ def _open() -> None:
         if example in examples:
             with st.spinner("Reading"):
                 _switch(shelf.add(visit.loaded(example), example, example))
-    cards = {each: card for each, card in shelf.cards().items() if each != visit.work_id()}
+    current = visit.work_id()
+    cards = {each: card for each, card in shelf.cards().items() if each != current}
     if not cards:
         return
 

@@ -53,14 +53,13 @@ class CaseAdviser:
 
     def _choices_at_once(self, columns: Mapping[int, Column], possible: np.ndarray) -> dict[int, Pair]:
         """Where one decision is open and the case shows all that it observes, a batch for each option will do."""
-        network, count = self.network, len(possible)
+        network = self.network
         if len(network.decisions) != 1 or not network.utilities:
             return {}
         (decision,), engine = network.decisions, engine_for(network, self.engine)
         simple = possible & ~columns[decision].filled() if decision in columns else possible.copy()
         for seen in network.parents[decision]:
-            readings, codes = columns.get(seen, Column([None], np.zeros(count, dtype=int)))
-            simple &= np.array([finding is not None and finding.state is not None for finding in readings])[codes]
+            simple &= seen in columns and columns[seen].states() >= 0
         origins, spreads = np.array([engine.factors.utility_scale[utility] for utility in network.utilities]).T
         node, rows = network.nodes[decision], np.flatnonzero(simple)
         if not len(rows):

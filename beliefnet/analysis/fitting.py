@@ -115,11 +115,7 @@ def fit(
 def _filled_columns(network: Network, cases: "pd.DataFrame") -> dict[int, Column]:
     """An empty column is no data, and must not make a table look firmer."""
     columns = read_columns(network, cases, node_columns(network, cases))
-    return {
-        variable: column
-        for variable, column in columns.items()
-        if np.array([reading is not None for reading in column.readings])[column.codes].any()
-    }
+    return {variable: column for variable, column in columns.items() if column.filled().any()}
 
 
 def rows_seen(network: Network, cases: "pd.DataFrame") -> dict[str, np.ndarray]:
@@ -183,9 +179,7 @@ def _family_states(factors: Factors, columns: Mapping[int, Column], variable: in
     family = np.full((len(scope := factors.scope(variable)), count), -1, dtype=np.int32)
     for states, member in zip(family, scope, strict=True):
         if column := columns.get(member):
-            states[:] = np.array([-1 if f is None or f.state is None else f.state for f in column.readings])[
-                column.codes
-            ]
+            states[:] = column.states()
     return family
 
 

@@ -1,6 +1,5 @@
 """Value of information: what each observation would be worth, for all candidates at once (Howard 1966)."""
 
-import itertools
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -148,7 +147,8 @@ class Ranking(Result, Mapping[str, Candidate]):
     @property
     def best(self) -> Candidate | None:
         """The candidate to observe next, or None if none is worth its cost."""
-        return next((first for first in itertools.islice(self.values(), 1) if first.pays), None)
+        first = next(iter(self.values()), None)
+        return first if first is not None and first.pays else None
 
     def __getitem__(self, name: Any) -> Candidate:
         if name not in self._candidates:

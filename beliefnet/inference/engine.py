@@ -41,6 +41,11 @@ class Column(NamedTuple):
     def filled(self) -> NDArray[np.bool_]:
         return np.array([finding is not None for finding in self.readings]).take(self.codes)
 
+    def states(self) -> NDArray[np.int64]:
+        """Return the state seen in each case, or -1 where none is seen for certain."""
+        seen = [-1 if finding is None or finding.state is None else finding.state for finding in self.readings]
+        return np.array(seen, dtype=np.int64).take(self.codes)
+
 
 def supposing(findings: Findings, variable: int, weights: Array) -> list[Finding]:
     """Return the findings with further weights on a variable, which may be a utility node's."""

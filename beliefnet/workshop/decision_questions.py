@@ -1,6 +1,5 @@
 """Questions about what to do, and what it is worth to know."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +11,7 @@ from beliefnet.analysis.testing.together import value_together
 from beliefnet.analysis.value import value_of_information
 from beliefnet.model.errors import QuestionError
 from beliefnet.model.names import Names, fold, listing
-from beliefnet.model.odds import read_number, say_odds, say_percent
+from beliefnet.model.odds import log_odds_of, read_number, say_odds, say_percent
 from beliefnet.present.document import Document, Table, say_number, shortened, view
 from beliefnet.workshop.questions import ProbabilityQuestion, Question, Slip, without_words
 
@@ -34,7 +33,7 @@ class Threshold(ProbabilityQuestion):
 
     def working(self) -> Document:
         below, above = (each.choose for each in self._ranges.ranges)
-        odds = say_odds(math.log(self.answer / (1 - self.answer)))
+        odds = say_odds(log_odds_of(self.answer))
         reason = (
             f"The loss from a needless “{above}” is to the loss from a wrong “{below}” as "
             f"{odds}. So the two are level at odds of {odds}, which is {say_percent(self.answer)}."

@@ -45,7 +45,7 @@ def _distance(question: Question, guess: float, other: float) -> float:
 
 
 def mark(question: Question, typed: str) -> Marking:
-    """Marking a guess as it was typed. Raises a BeliefNetError that says how to type one that cannot be read.
+    """Mark a guess as it was typed. Raises a BeliefNetError that says how to type one that cannot be read.
 
     >>> from beliefnet.workshop import exercises
     >>> found = mark(exercises(["base_rates"])[0].questions[0], "80%")

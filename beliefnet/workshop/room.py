@@ -68,10 +68,11 @@ def combine(files: Mapping[str, bytes], *, folder: FilePath | None = None) -> Ro
         people[answers.participant] = name, answers
     marks: dict[tuple[int, str], tuple[Exercise, list[list[Marking]]]] = {}
     read = functools.cache(functools.partial(exercises, folder=folder))
+    offered = functools.cache(functools.partial(exercise_paths, folder))
     for name, answers in people.values():
         for attempt in answers.attempts:
             try:
-                if attempt.exercise not in exercise_paths(folder):
+                if attempt.exercise not in offered():
                     raise FileError("there is no such exercise here. Give its folder with --exercises.")
                 if (exercise := read((attempt.exercise,), seed=attempt.seed)[0]).version != attempt.version:
                     raise FileError("the exercise has changed since it was answered.")

@@ -73,8 +73,7 @@ def _(found: Calibration) -> Document:
         ]
         document += [
             f"On the {count} about chances, your median error was {error}. Your Brier score is {found.brier:.3f}, "
-            "where the "
-            f"lowest possible is {found.best_brier:.3f}. {leaning}",
+            f"where the lowest possible is {found.best_brier:.3f}. {leaning}",
             Table(["Guesses", "You said", "", "The truth", ""], ">><><", rows),
         ]
     if found.slips:

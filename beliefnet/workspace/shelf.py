@@ -73,10 +73,11 @@ class Shelf:
     def desk(self, work_id: str) -> Desk:
         """Return the one desk that all tabs share. It is read again if another server has saved the work since."""
         with self._lock:
-            if self._card(work_id)["saved"] == self._stamps.get(work_id) and work_id in self._desks:
+            saved = self._card(work_id)["saved"]
+            if saved == self._stamps.get(work_id) and work_id in self._desks:
                 self._desks[work_id] = self._desks.pop(work_id)
             else:
-                self._stamps[work_id] = self._card(work_id)["saved"]
+                self._stamps[work_id] = saved
                 sketch, rest = (self._store.get(self._owner, f"{part}/{work_id}") for part in ("sketch", "rest"))
                 self._seat(work_id, Work.from_data(sketch, rest), rest["received"])
             return self._desks[work_id]
