@@ -7,9 +7,9 @@ from starlette.middleware import Middleware
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from beliefnet.workspace.cookie_and_origin import CookieAndOriginMiddleware
 from beliefnet.workspace.warning_capture import route_warnings
 from screens.components import exchange
-from screens.cookie_and_origin import CookieAndOriginMiddleware
 from screens.lost_connection import WithoutErrorDialogs
 from screens.navigation import show_page
 

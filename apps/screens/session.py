@@ -9,10 +9,10 @@ from pathlib import Path
 import streamlit as st
 
 import beliefnet as bn
+from beliefnet.workspace.cookie_and_origin import COOKIE
 from beliefnet.workspace.edit_history import EditHistory
 from beliefnet.workspace.saved_works import SavedWorks
 from beliefnet.workspace.store import Store, default_folder
-from screens.cookie_and_origin import COOKIE
 
 FIRST_EXAMPLE = "sprinkler"
 MOST_VISITORS_IN_MEMORY = 200

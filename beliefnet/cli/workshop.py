@@ -16,7 +16,7 @@ from beliefnet.present.document import Table
 from beliefnet.present.html import render_html
 from beliefnet.present.html_page import Page
 from beliefnet.present.results import document_of
-from beliefnet.workshop import calibration, exercises, room, worksheet
+from beliefnet.workshop import calibration, exercises, hand_ins, worksheet
 from beliefnet.workshop.answers import Answers
 from beliefnet.workshop.exercise_flow import run_exercise
 from beliefnet.workshop.own_belief import own_belief
@@ -146,7 +146,7 @@ def combine(
     """Show the room's guesses and their pool beside the right answers."""
     if not (files := [file for path in paths for file in (sorted(path.rglob("*.json")) if path.is_dir() else [path])]):
         raise FileError(f"{paths[0]}: it holds no .json files.")
-    found = room.combine({str(file): _content(file) for file in files}, folder=folder)
+    found = hand_ins.combine({str(file): _content(file) for file in files}, folder=folder)
     if output:
         with keeping_the_earlier(output):
             Page.of("The room", render_html(document_of(found))).save(output)

@@ -1,18 +1,13 @@
 """A room's guesses, and their pool, beside the right answers."""
 
-import functools
 import statistics
-import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
-from beliefnet.formats.files import FilePath
 from beliefnet.model.display import Record
-from beliefnet.model.errors import BeliefNetError, ConversionWarning, FileError
-from beliefnet.workshop.answers import Answers
 from beliefnet.workshop.decision_questions import Choice
-from beliefnet.workshop.exercise_files import Exercise, exercise_paths, exercises
+from beliefnet.workshop.exercise_files import Exercise
 from beliefnet.workshop.marking import Marking, count_slips, error_in_decibels
 from beliefnet.workshop.questions import ProbabilityQuestion, Question
 
@@ -75,6 +70,8 @@ class Room(Record):
 
     Examples
     --------
+    >>> from beliefnet.workshop import combine, exercises
+    >>> from beliefnet.workshop.answers import Answers
     >>> answers = Answers()
     >>> answers.record(exercises(["odds_form"])[0], ["1:3"])
     >>> room = combine({"ann": answers.to_bytes()})
@@ -90,82 +87,22 @@ class Room(Record):
         return rows
 
 
-def combine(files: Mapping[str, bytes], *, folder: FilePath | None = None) -> Room:
-    """Tally the participants' files of answers, and pool their guesses.
+class MarkedGuess(NamedTuple):
+    participant: str
+    exercise: Exercise
+    question: int  # its index in the exercise
+    marking: Marking
 
-    Parameters
-    ----------
-    files : mapping of str to bytes
-        The content of each file, by a name to use in warnings. Of two from one person, the fuller counts.
-    folder : str or path, optional
-        The folder of your own exercises, if any were answered.
 
-    Returns
-    -------
-    Room
-
-    Raises
-    ------
-    FileError
-        If no guess can be counted.
-
-    Warns
-    -----
-    ConversionWarning
-        For each file or exercise that is left out, with the reason.
-
-    Examples
-    --------
-    >>> files = {}
-    >>> for name, guess in {"ann": "1:1", "bob": "9:1"}.items():
-    ...     answers = Answers()
-    ...     answers.record(exercises(["odds_form"])[0], [guess])
-    ...     files[name] = answers.to_bytes()
-    >>> round(combine(files).tallies[0].pool, 2)  # odds of 3:1
-    0.75
-    """
-    people: dict[str, tuple[str, Answers]] = {}
-    for name, content in files.items():
-        try:
-            answers = Answers.from_bytes(content, name)
-        except FileError as error:
-            _leave_out(str(error))
-            continue
-        if earlier := people.get(answers.participant):
-            lesser, (name, answers) = sorted([earlier, (name, answers)], key=lambda each: _count(each[1]))
-            _leave_out(f"{lesser[0]}: it is from the same participant as {name}.")
-        people[answers.participant] = name, answers
-    marks: dict[tuple[int, str], tuple[Exercise, list[list[Marking]]]] = {}
-    read = functools.cache(functools.partial(exercises, folder=folder))
-    offered = functools.cache(functools.partial(exercise_paths, folder))
-    for name, answers in people.values():
-        for attempt in answers.attempts:
-            try:
-                if attempt.exercise not in offered():
-                    raise FileError("there is no such exercise here. Its folder of exercises is needed too.")
-                if (exercise := read((attempt.exercise,), seed=attempt.seed)[0]).version != attempt.version:
-                    raise FileError("the exercise has changed since it was answered.")
-                own = answers.marks([exercise])
-            except BeliefNetError as error:
-                _leave_out(f"the answers to {attempt.exercise} in {name}: {error}")
-                continue
-            marks.setdefault((exercise.number or 0, exercise.version), (exercise, []))[1].append(own)
-    if not marks:
-        raise FileError("There are no guesses to combine.")
+def room_of(guesses: Sequence[MarkedGuess]) -> Room:
+    asked: dict[tuple[int, str, str, int], list[MarkedGuess]] = {}
+    for each in guesses:
+        exercise = each.exercise
+        asked.setdefault((exercise.number or 0, exercise.name, exercise.version, each.question), []).append(each)
     tallies = (
-        _tally(exercise, number, [own[number] for own in rows if number < len(own)])
-        for _, (exercise, rows) in sorted(marks.items())
-        for number in range(max(map(len, rows)))
+        _tally(own[0].exercise, own[0].question, [each.marking for each in own]) for _, own in sorted(asked.items())
     )
-    return Room(len(people), tuple(tallies))
-
-
-def _count(answers: Answers) -> int:
-    return sum(len(attempt.guesses) for attempt in answers.attempts)
-
-
-def _leave_out(reason: str) -> None:
-    warnings.warn(f"Left out {reason}", ConversionWarning, stacklevel=3)
+    return Room(len({each.participant for each in guesses}), tuple(tallies))
 
 
 def _tally(exercise: Exercise, number: int, marks: list[Marking]) -> Tally:

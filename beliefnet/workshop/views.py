@@ -1,9 +1,6 @@
-"""What markings, calibrations, rooms and tested beliefs show."""
+"""What markings, calibrations and tested beliefs show."""
 
-import bisect
 import math
-import statistics
-from collections import Counter
 
 from beliefnet.model.names import listing
 from beliefnet.model.odds import say_percent
@@ -13,13 +10,10 @@ from beliefnet.present.ledger_sentences import say_chance
 from beliefnet.present.results import document_of
 from beliefnet.workshop.calibration import Calibration
 from beliefnet.workshop.decision_questions import Choice
-from beliefnet.workshop.marking import Marking, error_in_decibels
+from beliefnet.workshop.marking import Marking
 from beliefnet.workshop.own_belief import WEAK_RATIO, OwnBelief
-from beliefnet.workshop.questions import SLIPS, ProbabilityQuestion
-from beliefnet.workshop.room import Room, Tally
+from beliefnet.workshop.questions import SLIPS
 
-EDGES = (0.01, 0.1, 0.25, 0.5, 0.75, 0.9)
-MOST_AMOUNTS = 8
 NOTICEABLE, FEWEST_TO_JUDGE = 0.05, 5
 
 
@@ -80,67 +74,6 @@ def _(found: Calibration) -> Document:
         ]
     if found.slips:
         document.append(f"Slips to watch for: {listing(f'{name} ({count})' for name, count in found.slips.items())}.")
-    return document
-
-
-def _spread(tally: Tally) -> Table:
-    question = tally._asked
-    if isinstance(question, ProbabilityQuestion):
-        labels = [f"{low:.0%} to {high:.0%}" for low, high in zip((0, *EDGES), (*EDGES, 1), strict=True)]
-        counts = Counter(labels[bisect.bisect(EDGES, guess)] for guess in tally.guesses)
-        right = labels[bisect.bisect(EDGES, round(tally.answer, 9))]
-        labels = [label for label in labels if counts[label] or label == right]
-    else:
-        counts, right = Counter(map(question.say, tally.guesses)), question.say(tally.answer)
-        common = {right, *(label for label, _ in counts.most_common(MOST_AMOUNTS))}
-        labels = [
-            label
-            for label in dict.fromkeys(map(question.say, sorted([*tally.guesses, tally.answer])))
-            if label in common
-        ]
-        if others := sum(count for label, count in counts.items() if label not in common):
-            labels.append("others")
-            counts["others"] = others
-    rows = [
-        [each, str(counts[each]), Bar(counts[each] / len(tally.guesses)), "the answer" if each == right else ""]
-        for each in labels
-    ]
-    return Table(["Guess", "People", "", ""], ">><<", rows)
-
-
-def _in_short(tally: Tally) -> list[str]:
-    middle = next((each for each in (tally.pool, tally.median) if each is not None), statistics.mode(tally.guesses))
-    figures = str(tally.question), str(len(tally.guesses)), *map(tally._asked.say, (tally.answer, middle))
-    return [tally._title if tally.question == 1 else "", *figures, next(iter(tally.slips), "")]
-
-
-@view.register
-def _(room: Room) -> Document:
-    document: Document = [
-        Heading(f"The guesses of {room.participants} participant{'' if room.participants == 1 else 's'}")
-    ]
-    if len({tally.seed for tally in room.tallies}) > 1:
-        document.append("They did not all use the same seed, so those with different numbers are counted apart.")
-    document.append(
-        Table(
-            ["Exercise", "Question", "People", "Answer", "The room", "Commonest slip"],
-            "<>>>><",
-            list(map(_in_short, room.tallies)),
-        )
-    )
-    for tally in room.tallies:
-        say = tally._asked.say
-        figures = {"median": tally.median, "mean": tally.mean, "pool in odds": tally.pool}
-        room_said = listing(f"{name} {say(figure)}" for name, figure in figures.items() if figure is not None)
-        summary = f"The answer is {say(tally.answer)}." + (f" The room: {room_said}." if room_said else "")
-        if tally.pool is not None and len(tally.guesses) > 1:
-            error = abs(error_in_decibels(tally.pool, tally.answer))
-            summary += f" The pool is {error:.1f} dB off, and beats {tally.pool_beats} of {len(tally.guesses)}."
-        if tally.slips:
-            summary += f" Slips: {listing(f'{name} ({count})' for name, count in tally.slips.items())}."
-        if tally.question == 1:
-            document.append(Heading(tally._title))
-        document += [Item(f"{tally.question}.", tally._asked.text), summary, _spread(tally)]
     return document
 
 
