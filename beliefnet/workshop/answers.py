@@ -34,6 +34,13 @@ class Answers:
     def guesses(self, exercise: Exercise) -> list[str]:
         return list(attempt.guesses) if (attempt := self._attempt(exercise)) else []
 
+    def guesses_by_question(self, exercise: Exercise) -> dict[int, str]:
+        return dict(enumerate(self.guesses(exercise)))
+
+    @property
+    def recency(self) -> list[float]:
+        return [0, sum(len(attempt.guesses) for attempt in self.attempts)]
+
     def record(self, exercise: Exercise, guesses: Sequence[str]) -> None:
         if attempt := self._attempt(exercise):
             self.attempts.remove(attempt)

@@ -13,7 +13,7 @@ from typing import Any
 
 from beliefnet.formats import toml
 from beliefnet.formats.files import FilePath, load, naming_file
-from beliefnet.model.errors import FileError
+from beliefnet.model.errors import BeliefNetError, FileError
 from beliefnet.model.names import Names, first_repeat, listing, several
 from beliefnet.model.network import Network
 from beliefnet.model.nodes import NO_TEXTS
@@ -70,8 +70,7 @@ class Exercise:
     questions: tuple[Question, ...]
 
     @cached_property
-    def version(self) -> str:
-        """A hash of what is asked, but not of its wording, so that guesses are never set against other answers."""
+    def _numbers_text(self) -> str:
         network = self.network
         wording: dict[str, Any] = {"label": "", "note": "", "position": None, "phrases": NO_TEXTS, "values": None}
         # Answer files hold versions made from the text of format 1, in which the first state was the present one.
@@ -80,8 +79,26 @@ class Exercise:
         for node in read_by_rules(network.nodes):
             present = network.state_index[network.index[node.name]].present
             text += "" if present == node.states[:1] else f"{node.name} {present}"
-        asked = [(q.keyword, q.hypothesis, getattr(q, "nodes", ()), dict(q.given), dict(q.do)) for q in self.questions]
-        return hashlib.sha256(f"{text}{asked}".encode()).hexdigest()[:12]
+        return text
+
+    @cached_property
+    def _asked(self) -> tuple[str, ...]:
+        return tuple(
+            repr((q.keyword, q.hypothesis, getattr(q, "nodes", ()), dict(q.given), dict(q.do))) for q in self.questions
+        )
+
+    @cached_property
+    def version(self) -> str:
+        """A hash of what is asked, but not of its wording, so that guesses are never set against other answers."""
+        return hashlib.sha256(f"{self._numbers_text}[{', '.join(self._asked)}]".encode()).hexdigest()[:12]
+
+    @cached_property
+    def question_versions(self) -> tuple[str, ...]:
+        """A hash for each question, of the network's numbers and of what that question alone asks."""
+        return tuple(
+            hashlib.sha256(f"{self._numbers_text}{each}{self._asked[:index].count(each)}".encode()).hexdigest()[:12]
+            for index, each in enumerate(self._asked)
+        )
 
     @property
     def heading(self) -> str:
@@ -149,6 +166,21 @@ def exercises(names: Iterable[str] = (), *, seed: int | None = None, folder: Fil
     ]
     numbers = {path: int(number) for number, path in numbered.items()}
     return [replace(_read(path, seed), number=numbers.get(path)) for path in chosen or known.values()]
+
+
+def readable_exercises(
+    names: Iterable[str] = (), *, seed: int | None = None, folder: FilePath | None = None
+) -> tuple[list[Exercise], list[str]]:
+    """Return the exercises that can be read, and a message for each file left out. One asked for by name raises."""
+    if names := list(several(names)):
+        return exercises(names, seed=seed, folder=folder), []
+    found, left_out = [], []
+    for number, path in enumerate(exercise_paths(folder).values(), start=1):
+        try:
+            found.append(replace(_read(path, seed), number=number))
+        except BeliefNetError as error:
+            left_out.append(f"Left out {error}")
+    return found, left_out
 
 
 def _read(path: Path, seed: int | None) -> Exercise:

@@ -10,7 +10,7 @@ from beliefnet.model.errors import QuestionError
 from beliefnet.model.findings import Evidence
 from beliefnet.model.intervention import intervene
 from beliefnet.model.network import Network
-from beliefnet.model.odds import read_probability, say_percent
+from beliefnet.model.odds import read_number, read_probability, say_percent
 from beliefnet.present.document import Document
 
 SLIPS = {
@@ -39,6 +39,19 @@ def without_words(typed: str) -> str:
     """Take the spoken words out of a guess."""
     text = re.sub(r"^(about|around|roughly|maybe|~) *", "", typed.strip().lower())
     return re.sub("|".join(WORDS), lambda found: str(WORDS[found[0]]), text)
+
+
+def read_chance(typed: str) -> float:
+    text = without_words(typed).replace("percent", "%")
+    if text == "1":
+        raise QuestionError("Write 1% or 100%, whichever you mean.")
+    if (parts := re.fullmatch(r"(\d+) */ *(\d+)", text)) and int(parts[1]) + int(parts[2]) == 100:
+        raise QuestionError(f"If you mean odds, write {parts[1]}:{parts[2]}. If a fraction, write it as a percentage.")
+    return read_probability(text)
+
+
+def read_amount(typed: str) -> float:
+    return read_number(without_words(typed).strip("$€£"))
 
 
 class Slip(NamedTuple):
@@ -128,14 +141,7 @@ class ProbabilityQuestion(Question, ABC):
         return self.node, self.state
 
     def read(self, typed: str) -> float:
-        text = without_words(typed).replace("percent", "%")
-        if text == "1":
-            raise QuestionError("Write 1% or 100%, whichever you mean.")
-        if (parts := re.fullmatch(r"(\d+) */ *(\d+)", text)) and int(parts[1]) + int(parts[2]) == 100:
-            raise QuestionError(
-                f"If you mean odds, write {parts[1]}:{parts[2]}. If a fraction, write it as a percentage."
-            )
-        return read_probability(text)
+        return read_chance(typed)
 
     def say(self, answer: float) -> str:
         return say_percent(answer)
