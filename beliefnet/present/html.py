@@ -1,11 +1,14 @@
-"""Documents as HTML fragments with inline styles, which follow a light or a dark page."""
+"""Documents as HTML fragments with inline styles, which follow a light or a dark page and fit a narrow one."""
 
 import html
 from collections.abc import Sequence
 
 from beliefnet.present.document import Bar, Block, Document, Heading, Item, Span, Table, printable
 
-RULE = "border:0;border-bottom:1px solid #8884;padding:.25em .7em;vertical-align:middle;background:none"
+RULE = "border:0;border-bottom:1px solid #8884;vertical-align:middle;background:none"
+# Both shrink on a phone, and are at their full size from about 600 pixels.
+PADDING, TABLE_FONT = "padding:.25em clamp(.2em,3vw - .55em,.7em)", "font-size:clamp(.8em,3.6vw,.92em)"
+LONGEST_UNBROKEN = 16  # characters, of a word or a figure in a table
 
 
 def escape(text: str) -> str:
@@ -14,7 +17,8 @@ def escape(text: str) -> str:
 
 def render_html(document: Document) -> str:
     # The classes keep a notebook from typesetting a name such as $a$.
-    return f'<div class="beliefnet tex2jax_ignore mathjax_ignore">{"".join(map(_block, document))}</div>'
+    blocks = "".join(map(_block, document))
+    return f'<div class="beliefnet tex2jax_ignore mathjax_ignore" style="overflow-wrap:break-word">{blocks}</div>'
 
 
 def _block(block: Block) -> str:
@@ -26,19 +30,35 @@ def _block(block: Block) -> str:
     if isinstance(block, Table):
         head = _row("th", block, block.headings) if any(block.headings) else ""
         body = "".join(_row("td", block, row) for row in block.rows)
-        style = "border-collapse:collapse;margin:.5em 0;font-variant-numeric:tabular-nums;font-size:.92em"
+        style = f"border-collapse:collapse;margin:.5em 0;font-variant-numeric:tabular-nums;{TABLE_FONT}"
         table = f'<table style="{style}"><thead>{head}</thead><tbody>{body}</tbody></table>'
         return f'<div style="overflow-x:auto">{table}</div>'
     return f'<p style="margin:.3em 0">{escape(block)}</p>'
 
 
 def _row(tag: str, table: Table, cells: Sequence[str | Bar]) -> str:
-    sides = {"<": "text-align:left", ">": "text-align:right;white-space:nowrap"}
+    sides = {"<": "text-align:left", ">": "text-align:right"}
     rendered = (
-        f'<{tag} style="{RULE};{sides[side]}">{_cell(cell)}</{tag}>'
+        f'<{tag} style="{RULE};{PADDING};{sides[side]}{_wrapping(cell, tag == "td" and side == ">")}">'
+        f"{_cell(cell)}</{tag}>"
         for cell, side in zip(cells, table.alignment, strict=True)
     )
     return f"<tr>{''.join(rendered)}</tr>"
+
+
+def _wrapping(content: str | Bar | Span, is_figure: bool) -> str:
+    """Headings and text wrap between words. A figure stays whole, and only a very long word is broken."""
+    if not isinstance(content, str):
+        return ""
+    if len(content) <= LONGEST_UNBROKEN:
+        return ";white-space:nowrap" if is_figure else ""
+    has_long_word = any(len(word) > LONGEST_UNBROKEN for word in content.split())
+    return ";overflow-wrap:anywhere;min-width:6em" if has_long_word and not is_figure else ""
+
+
+def _giving_way(least: float, most: float) -> str:
+    """Return a width in ems that shrinks when the table is short of room, as a plain `width` would not."""
+    return f"display:grid;grid-template-columns:minmax({least}em,{most}em);max-width:{most}em"
 
 
 def _cell(content: str | Bar | Span) -> str:
@@ -48,6 +68,6 @@ def _cell(content: str | Bar | Span) -> str:
         place = "position:absolute;height:100%;left:"
         bar = f'<div style="{place}{content.low:.1%};width:{content.high - content.low:.1%};background:#3b7dd8"></div>'
         mark = f'<div style="{place}{content.mark:.1%};width:2px;background:currentColor"></div>'
-        return f'<div style="position:relative;width:12em;height:1em">{bar}{mark}</div>'
+        return f'<div style="position:relative;{_giving_way(4, 12)};height:1em">{bar}{mark}</div>'
     filled = f'<div style="width:{content.share:.1%};height:100%;background:#3b7dd8"></div>'
-    return f'<div style="width:7em;height:.8em;background:#8883">{filled}</div>'
+    return f'<div style="{_giving_way(1.5, 7)};height:.8em;background:#8883">{filled}</div>'
