@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from beliefnet.present.document import Bar, Block, Document, Heading, Item, Span, Table, printable
 
 RULE = "border:0;border-bottom:1px solid #8884;vertical-align:middle;background:none"
-# Both shrink on a phone, and are at their full size from about 600 pixels.
-PADDING, TABLE_FONT = "padding:.25em clamp(.2em,3vw - .55em,.7em)", "font-size:clamp(.8em,3.6vw,.92em)"
+PADDING = "padding:.25em clamp(.2em,3vw - .6em,.7em)"  # in full from about 640 pixels
+CHARACTER_EMS = 0.58  # in a wide sans-serif
 LONGEST_UNBROKEN = 16  # characters, of a word or a figure in a table
 
 
@@ -30,10 +30,26 @@ def _block(block: Block) -> str:
     if isinstance(block, Table):
         head = _row("th", block, block.headings) if any(block.headings) else ""
         body = "".join(_row("td", block, row) for row in block.rows)
-        style = f"border-collapse:collapse;margin:.5em 0;font-variant-numeric:tabular-nums;{TABLE_FONT}"
+        style = f"border-collapse:collapse;margin:.5em 0;font-variant-numeric:tabular-nums;{_font_size(block)}"
         table = f'<table style="{style}"><thead>{head}</thead><tbody>{body}</tbody></table>'
         return f'<div style="overflow-x:auto">{table}</div>'
     return f'<p style="margin:.3em 0">{escape(block)}</p>'
+
+
+def _font_size(table: Table) -> str:
+    """Shrink the type, to a limit, where a screen is too narrow for the table even with every cell wrapped."""
+
+    def characters(cell: str | Bar | Span, side: str) -> int:
+        if not isinstance(cell, str):
+            return 7 if isinstance(cell, Span) else 3
+        is_whole = side == ">" and len(cell) <= LONGEST_UNBROKEN
+        return len(cell) if is_whole else min(LONGEST_UNBROKEN, max(map(len, cell.split()), default=0))
+
+    widths = [characters(heading, "<") for heading in table.headings] or [0] * len(table.alignment)
+    for row in table.rows:
+        widths = list(map(max, widths, map(characters, row, table.alignment)))
+    ems = CHARACTER_EMS * sum(widths) + 0.6 * len(widths)
+    return f"font-size:clamp(.7em,(100vw - 40px)/{max(ems, 1):.1f},.92em)"
 
 
 def _row(tag: str, table: Table, cells: Sequence[str | Bar]) -> str:
