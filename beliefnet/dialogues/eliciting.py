@@ -9,7 +9,7 @@ from beliefnet.judgement.quantile_fitting import FITTED_FAMILIES
 from beliefnet.judgement.utility_elicitation import RiskNeutralError
 from beliefnet.model.errors import JudgementError
 from beliefnet.model.names import Names
-from beliefnet.model.odds import read_number, read_probability, say_percent
+from beliefnet.model.odds import read_number, read_probability, remainder, say_percent
 from beliefnet.present.document import Document, Table, say_number
 from beliefnet.present.results import document_of
 from beliefnet.present.views.judgement import predictive_table
@@ -26,7 +26,7 @@ def _count(typed: str) -> int:
 def _row(person: Interviewer, question: str, states: list[str]) -> dict[str, float]:
     """Ask for all states but the last, which takes what is left."""
     row = {state: person.ask(f"{question} {state}?", read_probability) for state in states[:-1]}
-    if (left := 1 - sum(row.values())) <= 0:
+    if (left := remainder(*row.values())) <= 0:
         raise JudgementError(f"That leaves nothing for {states[-1]}.")
     return {**row, states[-1]: left}
 

@@ -15,6 +15,7 @@ Probability = float | str
 Row = Probability | Sequence[Probability] | Mapping[Any, Probability]
 
 SPOKEN_TERMS = 100, 10  # the largest: 10:3 is clearer than 3.33:1, but 43:15 is not clearer than 2.87:1
+DECIMAL_UNITS = 10**12  # a number with more decimals than these was computed, and not typed
 BARELY_POSSIBLE, NEARLY_CERTAIN = math.nextafter(0, 1), math.nextafter(1, 0)
 
 
@@ -87,6 +88,20 @@ def read_probability(typed: object) -> float:
         )
         raise NetworkError(f"{typed!r} is above 1, so it is not a probability.{hint}")
     return min(probability, 1.0)
+
+
+def remainder(*probabilities: float) -> float:
+    """Return what these leave of 1. For typed decimals it is the decimal that one would type.
+
+    >>> remainder(0.8), 1 - 0.8, remainder(0.7, 0.2), remainder(1 / 3) == 1 - 1 / 3
+    (0.2, 0.19999999999999996, 0.1, True)
+    """
+    left = DECIMAL_UNITS
+    for probability in probabilities:
+        if not 0 <= probability <= 1 or (units := round(probability * DECIMAL_UNITS)) / DECIMAL_UNITS != probability:
+            return 1 - math.fsum(probabilities)
+        left -= units
+    return left / DECIMAL_UNITS
 
 
 def _say_if_backwards(probability: object, states: Names) -> None:

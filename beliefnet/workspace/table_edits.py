@@ -12,7 +12,7 @@ from beliefnet.model.formula_tables import FormulaReader
 from beliefnet.model.formulas.syntax import REST, looks_like_formula
 from beliefnet.model.network import Network
 from beliefnet.model.nodes import Chance, Decision
-from beliefnet.model.odds import read_number, read_odds, read_probability, say_percent
+from beliefnet.model.odds import read_number, read_odds, read_probability, remainder, say_percent
 from beliefnet.model.tables import ROW_TOLERANCE
 from beliefnet.workspace.draft_network import BLANK, FILLED, DraftNetwork
 from beliefnet.workspace.formula_edits import is_formula, merged_row, reader_for, without_sample_size
@@ -122,7 +122,7 @@ def read_cells(cells: Sequence[str | None], before: Sequence[float] | None) -> l
         raise NetworkError(f"This row sums to {100 * total:.6g}%, not 100%. Leave one cell blank to give it the rest.")
     if blanks > 1 and total < 1 - 1e-12:
         raise NetworkError(f"{say_percent(1 - total)} is left to share out. Fill in all cells, or all but one.")
-    return [known.get(place, max(0.0, 1 - total)) for place in range(len(cells))]
+    return [known.get(place, max(0.0, remainder(*known.values()))) for place in range(len(cells))]
 
 
 def keep_rows(draft: DraftNetwork, node: str) -> DraftNetwork:
