@@ -41,7 +41,7 @@ _channels: weakref.WeakValueDictionary[str, _Channel] = weakref.WeakValueDiction
 
 
 def mount(view: str, history_id: str, history: Callable[[], EditHistory], describe: Describe) -> None:
-    key = f"{view}/{history_id}".replace("_", "-")  # Streamlit refuses a key with two underscores
+    key = _key(view, history_id)
     channel = st.session_state.setdefault(f"channel/{key}", _Channel(history, describe))
     channel.describe, _channels[channel.token] = describe, channel
     # The last part makes each run refresh the view.
@@ -50,6 +50,15 @@ def mount(view: str, history_id: str, history: Callable[[], EditHistory], descri
         data=_encoded(view, key, channel.token, history_id, secrets.token_hex(4)),
         on_changed_change=lambda: None,
     )
+
+
+def unmount(view: str, history_id: str) -> None:
+    """Let go of a history that will not be shown again."""
+    st.session_state.pop(f"channel/{_key(view, history_id)}", None)
+
+
+def _key(view: str, history_id: str) -> str:
+    return f"{view}/{history_id}".replace("_", "-")  # Streamlit refuses a key with two underscores
 
 
 def follow_other_tabs(work_id: str, saved_at: float) -> None:

@@ -18,7 +18,7 @@ from screens import (
     session,
     workshop,
 )
-from screens.widgets import alert, showing_errors
+from screens.widgets import alert, in_browser, showing_errors
 
 STYLE = "".join(Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("page.css", "frame.css"))
 OTHER_PAGES = {
@@ -43,14 +43,17 @@ def show_page() -> None:
     if st.session_state.pop("to the canvas", False) and page.url_path:
         st.switch_page(canvas, query_params=st.query_params.to_dict())
     unseen = st.container(key="unseen")
-    unseen.html(lost_connection.NOTICE)
+    with unseen:
+        st.html(lost_connection.NOTICE)
+        in_browser()
     with st.container(key="notes"), showing_errors():
         if not session.has_cookie():
             alert("This browser refuses cookies, so your work lasts only until you reload. Download it.", "note")
         files.notes()
     with showing_errors():
-        with st.container(key="top", width="content"):
-            files.buttons()
+        if page.title != "Workshop":  # whose networks are not the open one, on which these buttons act
+            with st.container(key="top", width="content"):
+                files.buttons()
         page.run()
     with unseen, contextlib.suppress(bn.BeliefNetError):
         components.follow_other_tabs(session.work_id(), session.saved_works().saved_at(session.work_id()))

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import json
 import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
@@ -34,6 +35,18 @@ def show(*things: Any) -> None:
 
 def alert(text: str, kind: str = "refusal") -> None:
     st.html(f'<p role="{"alert" if kind == "refusal" else "status"}" class="alert {kind}">{escape(text)}</p>')
+
+
+def in_browser(call: str = "", occasion: str = "") -> None:
+    """Load canvas/frame.js, and make a `call` to it. That is made again only on a new `occasion`."""
+    script = f'import("/canvas/frame.js").then((frame) => {{ {call} }})'
+    marked = f'<span class="script-only" id="run-{key_for(call, occasion)}"></span><script>{script}</script>'
+    st.html(marked, unsafe_allow_javascript=True)
+
+
+def focus(label: str, occasion: str, *, on_touch: bool = True) -> None:
+    """Put the cursor in the field with this label."""
+    in_browser(f"frame.focusField({json.dumps(label)}, {json.dumps(on_touch)})", occasion)
 
 
 def show_what_if(history: EditHistory) -> None:

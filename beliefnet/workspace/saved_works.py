@@ -1,10 +1,11 @@
 """All the work of one visitor. Opening a network puts it beside the others, and never in the place of one."""
 
+import contextlib
 import hashlib
 import threading
 import time
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from beliefnet.model.errors import FileError, TooLargeError
@@ -38,6 +39,12 @@ class SavedWorks:
 
     def remember(self, key: str, value: Any) -> None:
         self._store.put(self._owner, {f"note/{key}": value})
+
+    @contextlib.contextmanager
+    def revising(self) -> Iterator[None]:
+        """Hold off this visitor's other tabs between recalling a note and remembering its new value."""
+        with self._lock:
+            yield
 
     def summaries(self) -> dict[str, dict[str, Any]]:
         """Return each work's name, number of nodes and time of saving, by id, with the latest first."""

@@ -1,0 +1,42 @@
+// What every page needs of the browser, and Streamlit has no option for.
+
+const DOUBLE_PRESS_MS = 700;
+const FOCUS_WAIT_MS = 2000;
+// Where one press brings up the next question under the same finger or key.
+const ONE_PRESS_EACH = ".st-key-dialogue, .st-key-exercise-buttons, .st-key-hand-ins";
+let lastEnter = -Infinity;
+
+function swallow(event) {
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+addEventListener(
+  "keydown",
+  (event) => {
+    const isSecond = event.repeat || event.timeStamp - lastEnter < DOUBLE_PRESS_MS;
+    if (event.key === "Enter" && isSecond && event.target.closest?.(".st-key-dialogue")) swallow(event);
+    else lastEnter = event.key === "Enter" ? event.timeStamp : -Infinity;
+  },
+  true,
+);
+addEventListener("input", () => (lastEnter = -Infinity), true);
+
+addEventListener(
+  "click",
+  (event) => {
+    if (event.detail > 1 && event.target.closest("button")?.closest(ONE_PRESS_EACH)) swallow(event);
+    // On a phone the list of pages is a sidebar, which would stay over the page that was chosen.
+    if (event.target.closest('[data-testid="stSidebarNavLink"]'))
+      setTimeout(() => document.querySelector('[data-testid="stSidebarCollapseButton"] button')?.click());
+  },
+  true,
+);
+
+// The field may be drawn a moment after the script that asks for it.
+export function focusField(label, onTouch, until = performance.now() + FOCUS_WAIT_MS) {
+  if (!onTouch && matchMedia("(pointer: coarse)").matches) return;
+  const field = document.querySelector(`[data-stale="false"] input[aria-label="${label}"]`);
+  if (field) field.focus();
+  else if (performance.now() < until) setTimeout(focusField, 20, label, onTouch, until);
+}
