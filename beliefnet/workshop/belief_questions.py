@@ -28,19 +28,29 @@ def _said(network: Network, node: str, state: str) -> Statement:
     return state_statement(network[node], [state])
 
 
-def _by_causes(network: Network, node: str, state: str, evidence: Evidence) -> str:
-    """Spell out the chance of a state as a sum over its parents' states. Nothing below it may be observed."""
+def _by_causes(network: Network, node: str, state: str, evidence: Evidence, supposed: str = "") -> str:
+    """Spell out the chance of a state as a sum over its parents' states. Nothing below it may be observed.
+
+    `supposed` is a node of the evidence whose state the reader has just been told.
+    """
     column = network.table(node)[..., network[node].states.index(state)]
     chances, parents = joint(network, network[node].parents, evidence).settled(), network[node].parents
-    terms = [
-        (" and ".join(_said(network, *each).text for each in zip(parents, states, strict=True)), chance, row)
+    cases = [
+        (states, chance, row)
         for (states, chance), row in zip(chances.items(), column.ravel().tolist(), strict=True)
         if chance
+    ]
+    # A term's chance is given the parents that are settled, so naming them would make it read as a joint chance.
+    named = [place for place in range(len(parents)) if len({states[place] for states, *_ in cases}) > 1]
+    named = named or [place for place, parent in enumerate(parents) if parent != supposed]
+    terms = [
+        (" and ".join(_said(network, parents[place], states[place]).text for place in named), chance, row)
+        for states, chance, row in cases
     ]
     happens, fails = sum(p * row for _, p, row in terms), sum(p * (1 - row) for _, p, row in terms)
     subject, total = _said(network, node, state).after("chance"), say_percent(share_of(happens, fails))
     if len(terms) == 1:
-        return f"If {terms[0][0]}, the {subject} is {total}."
+        return f"Given that {terms[0][0]}, the {subject} is {total}."
     parts = " + ".join(
         f"{say_percent(chance)} ({case}) × {say_percent(row)}" for case, chance, row in terms[:MOST_TERMS]
     )
@@ -95,7 +105,8 @@ class Belief(ProbabilityQuestion):
         below = reachable([variable], world.children)
         if world.parents[variable] and below.isdisjoint(map(world.index.__getitem__, self.given)):
             steps = (Item("•", step.sentence) for step in ledger.steps if step.effect != "direct")
-            return [*done, f"Go through its causes. {_by_causes(world, self.node, self.state, self.given)}", *steps]
+            causes = f"Go through its causes. {_by_causes(world, self.node, self.state, self.given)}"
+            return [*done, *self._news_of_cause(), causes, *steps]
         if not ledger.steps:
             return [*done, f"Nothing is observed, so {claim.quoted} keeps its prior odds of {result}."]
         product = " × ".join(map(say_odds, [ledger.log_prior_odds, *(step.log_ratio for step in ledger.steps)]))
@@ -107,6 +118,7 @@ class Belief(ProbabilityQuestion):
             ]
             for step, chances in zip(ledger.steps, self._chances, strict=True)
         ]
+        naive = belief if math.isnan(ledger.log_naive_odds) else say_chance(ledger.log_naive_odds)
         finding = "Chance of the finding" if len(rows) == 1 else "Chance of each, given those above"
         width = 4 + any(row[3] != row[4] for row in rows)
         headings = [finding, f"If {claim.text}", "If not", "Ratio", "Alone"][:width]
@@ -116,8 +128,21 @@ class Belief(ProbabilityQuestion):
             *self._last_row(),
             f"Prior odds times ratios: {product} = {result}.",
             *(Item("•", step.sentence) for step in ledger.steps),
-            *([ledger.summary] if width > 4 else []),
+            *([f"Multiplying what each says alone would give {naive}."] if width > 4 and naive != belief else []),
         ]
+
+    def _news_of_cause(self) -> Document:
+        """Show how findings changed the belief in the one cause, where that is not a figure in its table."""
+        world = self._intervened
+        cause, *others = (world[name] for name in world[self.node].parents)
+        below = reachable([world.index[cause.name]], world.children)
+        if others or cause.name in self.given or below.isdisjoint(map(world.index.__getitem__, self.given)):
+            return []
+        if cause.kind != "chance" or len(cause.states) != 2:
+            return []
+        steps = explain(world, cause.name, cause.states[0], self.given).steps
+        belief = _said(world, cause.name, cause.states[0]).after("belief")
+        return [" ".join([f"First find the {belief}.", *(step.sentence for step in steps)])]
 
     def _last_row(self) -> Document:
         """Show where the last finding's chances come from, if they are not simply two rows of its table."""
@@ -135,7 +160,7 @@ class Belief(ProbabilityQuestion):
         return [
             Item(
                 f"If {_said(self.network, self.node, side).text}:",
-                _by_causes(self._intervened, last, self.given[last], {**earlier, self.node: side}),
+                _by_causes(self._intervened, last, self.given[last], {**earlier, self.node: side}, self.node),
             )
             for side in sides
         ]
@@ -158,7 +183,9 @@ class Belief(ProbabilityQuestion):
         prior, effects = ledger.log_prior_odds, [step.effect for step in ledger.steps]
         for effect, name in (("explains_away", "explaining away missed"), ("reinforces", "reinforcement missed")):
             if causes := {node for step in ledger.steps if step.effect == effect for node in _other_causes(step)}:
-                found[name] = self._seen(
+                last = ledger.steps[-1]
+                is_rival_first = effect == last.effect == "explains_away" and last.node not in causes
+                found["known rival ignored" if is_rival_first else name] = self._seen(
                     {node: given for node, given in self.given.items() if node not in causes}, self.do
                 )
         if len(effects) > 1 and not found:
@@ -193,6 +220,8 @@ class Pool(Belief):
 
     @cached_property
     def slips(self) -> list[Slip]:
+        if any(step.effect != "direct" for step in self._ledger.steps):
+            return super().slips  # the slip's advice is to multiply, which is wrong where experts share evidence
         opinions = self._opinions.values()
         return [Slip("opinions averaged", sum(opinions) / max(1, len(opinions))), *super().slips]
 
@@ -202,7 +231,7 @@ class Pool(Belief):
         ways = {
             "The average of their probabilities": pool(self._opinions),
             "The average of their log odds": pool(self._opinions, method="log"),
-            "The product of what each has learnt": pool(self._opinions, method="odds", prior=self._ledger.prior),
+            "Their ratios multiplied, as if independent": pool(self._opinions, method="odds", prior=self._ledger.prior),
         }
         rows = [
             [f"{title_of(self.network[name])} alone", say_percent(opinion)] for name, opinion in self._opinions.items()
