@@ -1,23 +1,27 @@
 """The verbs of the workshop."""
 
 import itertools
+import warnings
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from beliefnet.cli import hosting
 from beliefnet.cli import options as o
 from beliefnet.cli.backups import keeping_the_earlier
 from beliefnet.cli.terminal import Terminal
 from beliefnet.formats.files import expanded, naming_file, replacing, save
 from beliefnet.formats.text import decode
-from beliefnet.model.errors import FileError
+from beliefnet.model.errors import ConversionWarning, FileError
 from beliefnet.present.document import Table
 from beliefnet.present.html import render_html
 from beliefnet.present.html_page import Page
 from beliefnet.present.results import document_of
-from beliefnet.workshop import calibration, exercises, hand_ins, worksheet
+from beliefnet.workshop import Exercise, calibration, hand_ins, worksheet
 from beliefnet.workshop.answers import Answers
+from beliefnet.workshop.exercise_files import exercise_paths, readable_exercises
 from beliefnet.workshop.exercise_flow import run_exercise
 from beliefnet.workshop.own_belief import own_belief
 
@@ -32,6 +36,25 @@ Chosen = Annotated[
 ]
 Progress = Annotated[Path, typer.Option("--progress", metavar="FILE", help="Where your answers are kept.")]
 PROGRESS = Path("my_answers.json")
+
+
+class _Resuming(Terminal):
+    """Asks only the questions that have no guess yet, wherever in the exercise they are."""
+
+    def __init__(self, guesses: dict[int, str], keep: Callable[[dict[int, str]], None]) -> None:
+        super().__init__()
+        self._guesses, self._keep_guesses, self._index = dict(guesses), keep, 0
+        self._recall()
+
+    def _recall(self) -> None:
+        self._earlier = [self._guesses[self._index]] if self._index in self._guesses else []
+
+    def _accept(self, typed: str) -> None:
+        if self._guesses.get(self._index) != typed:
+            self._guesses[self._index] = typed
+            self._keep_guesses(self._guesses)
+        self._index += 1
+        self._recall()
 
 
 def _content(path: Path) -> bytes:
@@ -50,19 +73,27 @@ def _keep(answers: Answers, path: Path) -> None:
         stream.write(answers.to_bytes())
 
 
+def _exercises(chosen: list[str] | None, seed: int | None, folder: Path | None) -> list[Exercise]:
+    exercise_paths(folder)  # a mistyped folder is an error, though an unfinished file in it is not
+    found, left_out = readable_exercises(chosen or (), seed=seed, folder=folder)
+    for message in left_out:
+        warnings.warn(message, ConversionWarning, stacklevel=2)
+    return found
+
+
+verbs.command(epilog=hosting.EXAMPLES)(hosting.host)
+
+
 @verbs.command("list", epilog=o.examples("workshop list"))
 def list_exercises(folder: o.Exercises = None, as_json: o.Json = False) -> None:
     """List the exercises, in their order."""
-    found = exercises(folder=folder)
+    found = _exercises(None, None, folder)
     if as_json:
         o.show_json(
             [{"name": e.name, "title": e.title, "topic": e.topic, "questions": len(e.questions)} for e in found]
         )
         return
-    rows = [
-        [str(number), each.name, each.topic or each.title, str(len(each.questions))]
-        for number, each in enumerate(found, start=1)
-    ]
+    rows = [[str(each.number), each.name, each.topic or each.title, str(len(each.questions))] for each in found]
     ending = "`beliefnet workshop run` asks them, and `beliefnet workshop belief` tests a belief of your own."
     o.show_document([Table(["", "Exercise", "Topic", "Questions"], "><<>", rows), ending])
 
@@ -80,16 +111,18 @@ def run(
     answers = _answers(progress)
     if seed is None and answers.attempts and (seed := answers.attempts[-1].seed) is not None:
         Terminal().tell([f"Going on with the seed {seed}, as in {progress}."])
-    found = exercises(chosen or (), seed=seed, folder=folder)
+    found = _exercises(chosen, seed, folder)
     for exercise in found:
+        earlier = {} if again else answers.guesses_by_question(exercise)
 
-        def keep(guesses: list[str]) -> None:
-            answers.record(exercise, guesses)  # noqa: B023 (called only within this turn of the loop)
+        def keep(guesses: dict[int, str]) -> None:
+            answers.record_by_question(exercise, guesses)  # noqa: B023 (called only within this turn of the loop)
             _keep(answers, progress)
 
-        earlier = [] if again else answers.guesses(exercise)
+        if not earlier and not again and answers.marks([exercise]):
+            Terminal().tell([f"This seed now gives {exercise.name} other numbers. Your earlier guesses still count."])
         if len(earlier) < len(exercise.questions):
-            run_exercise(Terminal(earlier, keep), exercise)
+            run_exercise(_Resuming(earlier, keep), exercise)
         else:
             Terminal().tell([f"You have done {exercise.name}. Add --again to do it afresh."])
     o.show(calibration(answers.marks(found)), as_json)
@@ -129,7 +162,7 @@ def sheet(
     folder: o.Exercises = None,
 ) -> None:
     """Write a worksheet to print, as one HTML file."""
-    page = worksheet(exercises(chosen or (), seed=seed, folder=folder), answers=answers)
+    page = worksheet(_exercises(chosen, seed, folder), answers=answers)
     if output:
         with keeping_the_earlier(output):
             page.save(output)

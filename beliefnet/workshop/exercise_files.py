@@ -1,13 +1,11 @@
 """Reading an exercise: a network file with a story, questions, and numbers that a seed can vary."""
 
-import hashlib
-import math
-import operator
+import itertools
 import random
 import re
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -17,20 +15,22 @@ from beliefnet.model.errors import BeliefNetError, FileError
 from beliefnet.model.names import Names, first_repeat, listing, several
 from beliefnet.model.network import Network
 from beliefnet.model.nodes import NO_TEXTS
-from beliefnet.model.odds import read_number, read_probability
 from beliefnet.model.rules import read_by_rules
 from beliefnet.model.stated_conditions import stated_conditions
 from beliefnet.workshop.belief_questions import Belief, Pool
 from beliefnet.workshop.decision_questions import Choice, Threshold, Value
+from beliefnet.workshop.earlier_questions import question_versions_of, say_asked, version_of
+from beliefnet.workshop.exercise_checks import holds
+from beliefnet.workshop.exercise_listing import BUILT_IN, Listed, chosen_files, listed_files
+from beliefnet.workshop.main_slips import count_rewarded
 from beliefnet.workshop.questions import Question
 
-BUILT_IN = Path(__file__).with_name("exercises")
 OWN_KEYS = ("topic", "story", "lesson", "checks", "numbers", "network", "question")
 KINDS: Mapping[str, Any] = {kind.keyword: kind for kind in (Belief, Pool, Threshold, Choice, Value)}
 QUESTION_KEYS = Names(["name", "text", "given", "do", *KINDS], "a key of a question")
-COMPARISONS: Mapping[str, Callable[[float, float], bool]] = {"<": operator.lt, ">": operator.gt, "=": operator.eq}
 WANTED: Mapping[type, str] = {str: "text in quotes", list: "a list", dict: 'entries such as { Rain = "yes" }'}
 MOST_DRAWS = 300
+DRAWS_TO_COMPARE = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ class Exercise:
     Attributes
     ----------
     name : str
-        The file's name, without its leading number and its suffix.
+        The file's name, without its suffix, and without its leading number unless another file would then share it.
     number : int or None
         Its place in the list of exercises, the same on paper and on screen. None for a file outside that list.
     seed : int or None
@@ -68,6 +68,8 @@ class Exercise:
     lesson: str
     network: Network
     questions: tuple[Question, ...]
+    _file: Listed = field(repr=False)
+    _draws: Callable[[], Iterator["Exercise"]] = field(repr=False)  # under its seed, all that pass its checks
 
     @cached_property
     def _numbers_text(self) -> str:
@@ -84,21 +86,25 @@ class Exercise:
     @cached_property
     def _asked(self) -> tuple[str, ...]:
         return tuple(
-            repr((q.keyword, q.hypothesis, getattr(q, "nodes", ()), dict(q.given), dict(q.do))) for q in self.questions
+            say_asked(q.keyword, q.hypothesis, getattr(q, "nodes", ()), dict(q.given), dict(q.do))
+            for q in self.questions
         )
 
     @cached_property
     def version(self) -> str:
         """A hash of what is asked, but not of its wording, so that guesses are never set against other answers."""
-        return hashlib.sha256(f"{self._numbers_text}[{', '.join(self._asked)}]".encode()).hexdigest()[:12]
+        return version_of(self._numbers_text, self._asked)
 
     @cached_property
     def question_versions(self) -> tuple[str, ...]:
         """A hash for each question, of the network's numbers and of what that question alone asks."""
-        return tuple(
-            hashlib.sha256(f"{self._numbers_text}{each}{self._asked[:index].count(each)}".encode()).hexdigest()[:12]
-            for index, each in enumerate(self._asked)
-        )
+        return question_versions_of(self._numbers_text, self._asked)
+
+    @cached_property
+    def _other_draws(self) -> tuple["Exercise", ...]:
+        """What its seed may have shown before, since which draw suits depends on the questions that there are."""
+        drawn = {each.version: each for each in itertools.islice(self._draws(), DRAWS_TO_COMPARE)}
+        return tuple(each for version, each in drawn.items() if version != self.version)
 
     @property
     def heading(self) -> str:
@@ -114,17 +120,8 @@ class Exercise:
 
 
 def exercise_paths(folder: FilePath | None = None) -> dict[str, Path]:
-    """Return the built-in files and then the folder's, in the order of their names, less any leading number."""
-    paths = sorted(BUILT_IN.glob("*.toml"))
-    if folder is not None:
-        if not (own := sorted(Path(folder).expanduser().glob("*.toml"))):
-            raise FileError(f"{folder}: it is not a folder with .toml files in it.")
-        paths += own
-    return {_name_of(path): path for path in paths}
-
-
-def _name_of(path: Path) -> str:
-    return re.sub(r"^\d+[_ -](?=.)", "", path.stem)
+    """Return the built-in files and then the folder's, each by its exercise's name."""
+    return {file.name: file.path for file in listed_files(folder)}
 
 
 def exercises(names: Iterable[str] = (), *, seed: int | None = None, folder: FilePath | None = None) -> list[Exercise]:
@@ -135,7 +132,8 @@ def exercises(names: Iterable[str] = (), *, seed: int | None = None, folder: Fil
     names : iterable of str, optional
         Names, numbers, or paths of ``.toml`` files. By default, every exercise, in order.
     seed : int, optional
-        Draws other numbers for each story, among those that keep its lesson true. By default, the usual numbers.
+        Draws other numbers for each story, among those that keep its lesson true and under which no question's main
+        slip is marked right. By default, the usual numbers.
     folder : str or path, optional
         A folder of your own exercises, which follow the built-in ones.
 
@@ -156,16 +154,7 @@ def exercises(names: Iterable[str] = (), *, seed: int | None = None, folder: Fil
     >>> round(exercise.questions[0].answer, 4)
     0.7692
     """
-    known = exercise_paths(folder)
-    numbered = {str(number): path for number, path in enumerate(known.values(), start=1)}
-    chosen = [
-        Path(name)
-        if name.lower().endswith(".toml")
-        else numbered.get(name) or known[Names(list(known), "an exercise").match(name)]
-        for name in map(str, several(names))
-    ]
-    numbers = {path: int(number) for number, path in numbered.items()}
-    return [replace(_read(path, seed), number=numbers.get(path)) for path in chosen or known.values()]
+    return [_read(file, seed) for file in chosen_files(names, folder)]
 
 
 def readable_exercises(
@@ -175,55 +164,92 @@ def readable_exercises(
     if names := list(several(names)):
         return exercises(names, seed=seed, folder=folder), []
     found, left_out = [], []
-    for number, path in enumerate(exercise_paths(folder).values(), start=1):
+    try:
+        files = listed_files(folder)
+    except FileError as error:
+        files, left_out = listed_files(None), [f"Left out {error}"]
+    for file in files:
         try:
-            found.append(replace(_read(path, seed), number=number))
+            found.append(_read(file, seed))
         except BeliefNetError as error:
             left_out.append(f"Left out {error}")
     return found, left_out
 
 
-def _read(path: Path, seed: int | None) -> Exercise:
-    """With no seed, each number takes its first value. With one, they are drawn until the checks hold."""
-    with naming_file(path):
-        document = toml.parse(path.expanduser().read_bytes(), OWN_KEYS)
-        choices = {
+def _read(file: Listed, seed: int | None) -> Exercise:
+    """With no seed, each number takes its first value. With one, they are drawn until they suit."""
+    with naming_file(file.path):
+        template = _Template(file, toml.parse(file.path.expanduser().read_bytes(), OWN_KEYS))
+        usual, failed = _built(template, seed, template.firsts)
+        if file.path.parent != BUILT_IN:
+            template.try_each_value(usual)
+        if failed:
+            answers = listing(f"{each.name} = {each.say(each.answer)}" for each in usual.questions)
+            raise FileError(f"the check '{failed}' does not hold with the first numbers: {answers}.")
+        if seed is None:
+            return usual
+        rewarded: dict[Exercise, int] = {}
+        for drawn in template.draws(seed):
+            rewarded[drawn] = count_rewarded(drawn.questions, lambda: [usual.questions, *template.sample])
+            if not rewarded[drawn]:
+                break
+        return min(rewarded, key=rewarded.__getitem__)  # a file may offer no numbers that suit every question
+
+
+class _Template:
+    """An exercise's file, before its numbers are chosen."""
+
+    def __init__(self, file: Listed, document: dict[str, Any]) -> None:
+        self.file, self.document = file, document
+        self.choices = {
             name: list(map(str, values if isinstance(values, list) else [values]))
             for name, values in _typed(document.pop("numbers", {}), dict, "numbers").items()
         }
-        if empty := [name for name, values in choices.items() if not values]:
+        if empty := [name for name, values in self.choices.items() if not values]:
             raise FileError(f"the number {empty[0]} has no values.")
-        firsts = {name: values[0] for name, values in choices.items()}
-        exercise, failed = _built(path, seed, document, firsts)
-        if path.parent != BUILT_IN:
-            _try_each_value(path, document, choices, exercise)
-        if failed:
-            answers = listing(f"{each.name} = {each.say(each.answer)}" for each in exercise.questions)
-            raise FileError(f"the check '{failed}' does not hold with the first numbers: {answers}.")
-        draw = random.Random(f"{exercise.name} {seed}").random  # the one method that no Python release changes
-        for _ in range(0 if seed is None else MOST_DRAWS):
-            numbers = {name: values[int(draw() * len(values))] for name, values in choices.items()}
-            with naming_file(f"with {listing(map(' = '.join, numbers.items()))}"):
-                exercise, failed = _built(path, seed, document, numbers)
+        self.firsts = {name: values[0] for name, values in self.choices.items()}
+
+    def draws(self, seed: int | None) -> Iterator[Exercise]:
+        """Yield each different draw that passes the checks, in an order that printed sheets depend on."""
+        if seed is None:
+            return
+        draw = random.Random(f"{self.file.short_name} {seed}").random  # the one method that no Python release changes
+        drawn = (tuple(each[int(draw() * len(each))] for each in self.choices.values()) for _ in range(MOST_DRAWS))
+        any_passed, failed = False, ""
+        for values in dict.fromkeys(drawn):
+            numbers = dict(zip(self.choices, values, strict=True))
+            try:
+                with naming_file(f"with {listing(map(' = '.join, numbers.items()))}"):
+                    exercise, failed = _built(self, seed, numbers)
+            except BeliefNetError:
+                if any_passed:  # looking for better numbers must not spoil a seed that has some
+                    continue
+                raise
             if not failed:
-                break
-        if failed:
+                any_passed = True
+                yield exercise
+        if not any_passed:
             raise FileError(f"checks such as '{failed}' failed in {MOST_DRAWS} draws. Offer numbers that suit them.")
-        return exercise
 
+    @cached_property
+    def sample(self) -> list[tuple[Question, ...]]:
+        """The questions under a few draws, which are the same whatever the seed."""
+        try:
+            return [each.questions for each in itertools.islice(self.draws(0), DRAWS_TO_COMPARE)]
+        except BeliefNetError:  # a fault of that seed, which is reported to whoever uses it
+            return []
 
-def _try_each_value(path: Path, document: dict[str, Any], choices: Mapping[str, list[str]], usual: Exercise) -> None:
-    """Find now the faults that only some seeds would meet."""
-    firsts = {name: values[0] for name, values in choices.items()}
-    for name, values in choices.items():
-        versions = {usual.version}
-        for value in values[1:]:
-            with naming_file(f"with {name} = {value}"):
-                versions.add(_built(path, None, document, firsts | {name: value})[0].version)
-        if len(set(values)) > len(versions) == 1:
-            raise FileError(
-                f"{{{name}}} varies, but the network does not use it, so the story and the key would differ."
-            )
+    def try_each_value(self, usual: Exercise) -> None:
+        """Find now the faults that only some seeds would meet."""
+        for name, values in self.choices.items():
+            versions = {usual.version}
+            for value in values[1:]:
+                with naming_file(f"with {name} = {value}"):
+                    versions.add(_built(self, None, self.firsts | {name: value})[0].version)
+            if len(set(values)) > len(versions) == 1:
+                raise FileError(
+                    f"{{{name}}} varies, but the network does not use it, so the story and the key would differ."
+                )
 
 
 def _typed(value: Any, kind: type, key: str) -> Any:
@@ -245,14 +271,15 @@ def _filled(value: Any, numbers: Mapping[str, str]) -> Any:
     )
 
 
-def _built(path: Path, seed: int | None, template: dict[str, Any], numbers: Mapping[str, str]) -> tuple[Exercise, str]:
+def _built(template: _Template, seed: int | None, numbers: Mapping[str, str]) -> tuple[Exercise, str]:
     """Return the exercise with these numbers, and the first check that fails, if any does."""
-    document = _filled({key: value for key, value in template.items() if key != "question"}, numbers)
+    file = template.file
+    document = _filled({key: value for key, value in template.document.items() if key != "question"}, numbers)
     if "network" in document:
         if document.keys() & {"chance", "decision", "utility", *toml.PARAMETER_KEYS}:
             raise FileError("give either `network` or nodes, not both.")
         source = _typed(document["network"], str, "network")
-        network = load(path.parent / source if Path(source).suffix else source)
+        network = load(file.path.parent / source if Path(source).suffix else source)
     else:
         network = toml.network_from(document)
     if uncertain := network.parameters.uncertain:
@@ -262,7 +289,7 @@ def _built(path: Path, seed: int | None, template: dict[str, Any], numbers: Mapp
     if conditions := stated_conditions(network):
         raise FileError(f"an exercise cannot follow conditions on tests or options, and here {conditions[0]}.")
     network = network.base_case
-    if not (entries := template.get("question")) or not isinstance(entries, list):
+    if not (entries := template.document.get("question")) or not isinstance(entries, list):
         raise FileError("it has no questions. Head each with [[question]].")
     questions = []
     for number, entry in enumerate(entries, start=1):
@@ -273,10 +300,12 @@ def _built(path: Path, seed: int | None, template: dict[str, Any], numbers: Mapp
     title, story = (_typed(document.get(key), str, key) for key in ("title", "story"))
     topic, lesson = (" ".join(_typed(document.get(key, ""), str, key).split()) for key in ("topic", "lesson"))
     values = {**numbers, **{each.name: each.answer for each in questions}}
-    failed = (check for check in _typed(document.get("checks", []), list, "checks") if not _holds(str(check), values))
-    return Exercise(_name_of(path), None, seed, title, topic, story, lesson, network, tuple(questions)), next(
-        failed, ""
+    failed = (check for check in _typed(document.get("checks", []), list, "checks") if not holds(str(check), values))
+    draws = partial(template.draws, seed)
+    exercise = Exercise(
+        file.name, file.number, seed, title, topic, story, lesson, network, tuple(questions), file, draws
     )
+    return exercise, next(failed, "")
 
 
 def _question(network: Network, name: str, entry: dict[str, Any]) -> Question:
@@ -302,24 +331,3 @@ def _question(network: Network, name: str, entry: dict[str, Any]) -> Question:
     if isinstance(question, Choice) and question.decision != network.index.match(subject):
         raise FileError(f"the next decision is {question.decision}, not {subject}.")
     return question
-
-
-def _holds(check: str, values: Mapping[str, Any]) -> bool:
-    """A check compares two sums, such as `both > first + second + 5%`, or says which option a choice is."""
-    with naming_file(f"the check '{check}'"):
-        if len(parts := [part.strip() for part in re.split("([<>=])", check)]) != 3:
-            raise FileError("it needs exactly one of <, > or =.")
-        left, sign, right = parts
-        if sign == "=" and isinstance(values.get(left), str) and not re.search(r"\d", values[left]):
-            return bool(values[left] == right)
-        gap = _sum(left, values) - _sum(right, values)
-        return COMPARISONS[sign](0 if math.isclose(gap, 0, abs_tol=1e-12) else gap, 0)
-
-
-def _sum(side: str, values: Mapping[str, Any]) -> float:
-    def amount(term: str) -> float:
-        if term.isidentifier():
-            term = str(values[Names(list(values), "a question or a number").match(term)])
-        return read_probability(term) if re.search("[%:/]", term) else read_number(term)
-
-    return sum(math.prod(amount(factor.strip()) for factor in term.split("*")) for term in side.split("+"))

@@ -13,6 +13,7 @@ from beliefnet.present.results import document_of
 from beliefnet.workshop.exercise_files import Exercise
 from beliefnet.workshop.marking import Marking, mark
 from beliefnet.workshop.questions import Question
+from beliefnet.workshop.typed_guesses import refuse_long
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,7 @@ class ExerciseStep:
 
     def with_guess(self, typed: str) -> "ExerciseStep":
         """Answer this question. Raises a BeliefNetError that says how to type a guess that cannot be read."""
+        refuse_long(typed)
         self.question.read(typed)
         return replace(self, guesses=(*self.guesses[: self.index], typed))
 

@@ -2,12 +2,13 @@
 
 import functools
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from beliefnet.formats.files import FilePath
 from beliefnet.model.errors import BeliefNetError, ConversionWarning, FileError
-from beliefnet.workshop.answers import Answers
-from beliefnet.workshop.exercise_files import exercise_paths, exercises
+from beliefnet.workshop.answers import Answers, Attempt, Guess
+from beliefnet.workshop.exercise_files import Exercise, exercises
+from beliefnet.workshop.exercise_listing import listed_files
 from beliefnet.workshop.room import MarkedGuess, Room, room_of
 
 
@@ -17,7 +18,8 @@ def combine(files: Mapping[str, bytes], *, folder: FilePath | None = None) -> Ro
     Parameters
     ----------
     files : mapping of str to bytes
-        The content of each file, by a name to use in warnings. Of two from one person, the fuller counts.
+        The content of each file, by a name to use in warnings. Of two from one person, the later counts.
+        Files of format 1 hold no time, so of two such the fuller counts.
     folder : str or path, optional
         The folder of your own exercises, if any were answered.
 
@@ -45,6 +47,35 @@ def combine(files: Mapping[str, bytes], *, folder: FilePath | None = None) -> Ro
     >>> round(combine(files).tallies[0].pool, 2)  # odds of 3:1
     0.75
     """
+    offered = listed_files(folder)
+    read = functools.cache(lambda number, seed: exercises([str(number)], seed=seed, folder=folder)[0])
+    marked: dict[tuple[str, tuple[str, str]], MarkedGuess] = {}
+    for name, answers in _latest(files):
+        for attempt in answers.attempts:
+            namesakes = [file.number for file in offered if file.short_name == attempt.exercise]
+            try:
+                exercise = _answered(attempt, [functools.partial(read, each, attempt.seed) for each in namesakes])
+            except BeliefNetError as error:
+                _leave_out(f"the answers to {attempt.exercise} in {name}: {error}")
+                continue
+            guesses = [Guess(exercise, *each) for each in attempt.by_question(exercise).items()]
+            if gone := len(attempt.guesses) - len(guesses):
+                _leave_out(f"{gone} of the answers to {exercise.name} in {name}: what was asked is no longer there.")
+            for guess in guesses:
+                try:
+                    marking = guess.marked()
+                except BeliefNetError as error:
+                    _leave_out(f"the answer to question {guess.question + 1} of {exercise.name} in {name}: {error}")
+                    continue
+                who = answers.participant
+                marked[who, guess.key] = MarkedGuess(who, exercise, guess.question, marking)
+    if not marked:
+        raise FileError("There are no guesses to combine.")
+    return room_of(list(marked.values()))
+
+
+def _latest(files: Mapping[str, bytes]) -> list[tuple[str, Answers]]:
+    """Return each participant's latest file, whatever the order of the files."""
     people: dict[str, tuple[str, Answers]] = {}
     for name, content in files.items():
         try:
@@ -53,31 +84,36 @@ def combine(files: Mapping[str, bytes], *, folder: FilePath | None = None) -> Ro
             _leave_out(str(error))
             continue
         if earlier := people.get(answers.participant):
-            lesser, (name, answers) = sorted([earlier, (name, answers)], key=lambda each: _count(each[1]))
-            _leave_out(f"{lesser[0]}: it is from the same participant as {name}.")
+            both = sorted([earlier, (name, answers)], key=lambda each: (each[1].recency, each[1].to_bytes()))
+            (lesser_name, lesser), (name, answers) = both
+            _leave_out(f"{lesser_name}: it is from the same participant as {name}{_why_preferred(answers, lesser)}")
         people[answers.participant] = name, answers
-    marked: list[MarkedGuess] = []
-    read = functools.cache(functools.partial(exercises, folder=folder))
-    offered = functools.cache(functools.partial(exercise_paths, folder))
-    for name, answers in people.values():
-        for attempt in answers.attempts:
-            try:
-                if attempt.exercise not in offered():
-                    raise FileError("there is no such exercise here. Its folder of exercises is needed too.")
-                if (exercise := read((attempt.exercise,), seed=attempt.seed)[0]).version != attempt.version:
-                    raise FileError("the exercise has changed since it was answered.")
-                own = answers.marks([exercise])
-            except BeliefNetError as error:
-                _leave_out(f"the answers to {attempt.exercise} in {name}: {error}")
-                continue
-            marked += [MarkedGuess(answers.participant, exercise, index, each) for index, each in enumerate(own)]
-    if not marked:
-        raise FileError("There are no guesses to combine.")
-    return room_of(marked)
+    return list(people.values())
 
 
-def _count(answers: Answers) -> int:
-    return sum(len(attempt.guesses) for attempt in answers.attempts)
+def _why_preferred(kept: Answers, other: Answers) -> str:
+    if kept.changed > other.changed:
+        return ", which is later."
+    if kept.to_bytes() == other.to_bytes():
+        return "."
+    return ". They differ, and do not say which is later, so remove the one that should not count."
+
+
+def _answered(attempt: Attempt, readers: list[Callable[[], Exercise]]) -> Exercise:
+    """Find the exercise among the files that have its name, of which some may be broken."""
+    readable, faults = [], []
+    for read in readers:
+        try:
+            readable.append(read())
+        except BeliefNetError as error:
+            faults.append(error)
+    if exercise := attempt.as_answered(readable):
+        return exercise
+    if faults:
+        raise faults[0]
+    if not readers:
+        raise FileError("there is no such exercise here. Its folder of exercises is needed too.")
+    raise FileError("the exercise has changed since it was answered.")
 
 
 def _leave_out(reason: str) -> None:

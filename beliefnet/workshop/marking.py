@@ -11,6 +11,7 @@ from beliefnet.model.odds import decibels, log_odds_of
 from beliefnet.workshop.belief_questions import Belief
 from beliefnet.workshop.decision_questions import Choice
 from beliefnet.workshop.questions import ProbabilityQuestion, Question
+from beliefnet.workshop.typed_guesses import refuse_long
 
 RIGHT_DECIBELS, CLOSE_DECIBELS = 0.5, 3.0  # near even odds, about 3 points and 17
 RIGHT_SHARE, CLOSE_SHARE = 0.05, 0.25  # of an amount
@@ -64,7 +65,33 @@ def _distance(question: Question, guess: float, other: float) -> float:
     """Return how far apart two figures are, where 1 is the most that counts as the same."""
     if isinstance(question, ProbabilityQuestion):
         return abs(error_in_decibels(guess, other)) / RIGHT_DECIBELS
-    return abs(guess - other) / (RIGHT_SHARE * abs(other) or 1e-9)
+    if not other:
+        return math.inf if abs(guess) > 1e-9 else 0.0
+    return round(abs(guess - other) / (RIGHT_SHARE * abs(other)), 9)  # so that 105 is within 5% of 99.99999999999999
+
+
+def is_marked_right(question: Question, guess: float) -> bool:
+    return _distance(question, guess, question.answer) <= 1
+
+
+def verdict_on(question: Question, guess: float, answer: float) -> str:
+    off, is_probability = _distance(question, guess, answer), isinstance(question, ProbabilityQuestion)
+    if is_probability and answer in (0, 1) and off > 1 and round(abs(guess - answer), 12) <= NEARLY_CERTAIN:
+        return "close"
+    close = CLOSE_DECIBELS / RIGHT_DECIBELS if is_probability else CLOSE_SHARE / RIGHT_SHARE
+    return "right" if off <= 1 else "close" if off <= close else "off"
+
+
+def roundings(question: Question, figure: float) -> set[float]:
+    """Return a figure as people would type it: whole, to a decimal, or to two digits, but never rounded to nothing."""
+    if not math.isfinite(figure):
+        return {figure}
+    is_probability = isinstance(question, ProbabilityQuestion)
+    decimals = (2, 3) if is_probability else (0, 1)
+    # Either way, since people round a half up, and its float may lie just below.
+    near = (figure * (1 - 1e-12), figure * (1 + 1e-12))
+    rounded = {round(each, count) for each in near for count in decimals} | {float(f"{each:.2g}") for each in near}
+    return {figure} | (rounded - ({0, 1} if is_probability else {0}))
 
 
 def mark(question: Question, typed: str) -> Marking:
@@ -93,19 +120,15 @@ def mark(question: Question, typed: str) -> Marking:
     >>> found.slips, round(found.decibels, 1)
     (('conditional reversed',), 16.8)
     """
+    refuse_long(str(typed))
     guess, answer = question.read(str(typed)), question.answer
     if isinstance(question, Choice):
         return Marking(
             guess, answer, "off" if question.regret(guess) > 1e-9 else "right", (), None, None, None, question
         )
-    off, is_probability = _distance(question, guess, answer), isinstance(question, ProbabilityQuestion)
-    close = CLOSE_DECIBELS / RIGHT_DECIBELS if is_probability else CLOSE_SHARE / RIGHT_SHARE
-    verdict = "right" if off <= 1 else "close" if off <= close else "off"
-    if is_probability and answer in (0, 1) and 0 < abs(guess - answer) <= NEARLY_CERTAIN:
-        verdict = "close"
-    slips = slips_near(question, guess)
-    if not is_probability:
-        if answer == 0 < guess:
+    verdict, slips = verdict_on(question, guess, answer), slips_near(question, guess)
+    if not isinstance(question, ProbabilityQuestion):
+        if answer == 0 < guess and verdict != "right":
             slips += ("information taken for value",)
         return Marking(guess, answer, verdict, slips, None, None, None, question)
     if not isinstance(question, Belief):  # a threshold is no forecast, so it has no score
@@ -129,6 +152,9 @@ def slips_near(question: Question, guess: float) -> tuple[str, ...]:
     for slip in question.slips:
         rank = 2 if slip.name in COINCIDENCES else 1 if slip.name in GENERAL else 0
         distance = _distance(question, guess, slip.leads_to)
+        is_rounded = any(math.isclose(guess, each) for each in roundings(question, slip.leads_to))
+        if is_rounded and rank < 2 and not is_marked_right(question, slip.leads_to):
+            distance = 0
         if distance < min((REACH, GENERAL_REACH, COINCIDENCE_REACH)[rank], off / 1.5):
             found.append((rank, round(distance, 6), slip.name))
     found.sort(key=lambda each: each[:2])

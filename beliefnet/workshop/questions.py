@@ -1,17 +1,17 @@
 """What every kind of question does: it works out its answer, shows the working, and knows the usual slips."""
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
-from beliefnet.model.errors import QuestionError
 from beliefnet.model.findings import Evidence
 from beliefnet.model.intervention import intervene
 from beliefnet.model.network import Network
-from beliefnet.model.odds import read_number, read_probability, say_percent
+from beliefnet.model.odds import say_percent
 from beliefnet.present.document import Document
+from beliefnet.workshop.typed_guesses import read_amount as read_amount
+from beliefnet.workshop.typed_guesses import read_chance as read_chance
 
 SLIPS = {
     "prior ignored": "That is what the evidence would say from even odds. It has to multiply the prior odds.",
@@ -28,30 +28,14 @@ SLIPS = {
     "information taken for value": "However much a result tells you, it has value only if it can change a choice.",
     "test taken as perfect": "That is what knowing the truth would be worth. This test is sometimes wrong.",
     "baseline not subtracted": "That is what you can expect with the test. Subtract what you can expect without it.",
+    "value scaled with size": "That scales up what a smaller study is worth. Worth does not grow in step with size.",
+    "known rival ignored": "That is what the finding would say alone. A cause already known explains it, in part.",
     "values added": "That adds up what each is worth alone. Together they can be worth more, or less.",
 }
 
 
-WORDS = {"a hundred": 100, "a thousand": 10**3, "a million": 10**6, "a billion": 10**9, "nothing": 0, "zero": 0}
-
-
 def without_words(typed: str) -> str:
-    """Take the spoken words out of a guess."""
-    text = re.sub(r"^(about|around|roughly|maybe|~) *", "", typed.strip().lower())
-    return re.sub("|".join(WORDS), lambda found: str(WORDS[found[0]]), text)
-
-
-def read_chance(typed: str) -> float:
-    text = without_words(typed).replace("percent", "%")
-    if text == "1":
-        raise QuestionError("Write 1% or 100%, whichever you mean.")
-    if (parts := re.fullmatch(r"(\d+) */ *(\d+)", text)) and int(parts[1]) + int(parts[2]) == 100:
-        raise QuestionError(f"If you mean odds, write {parts[1]}:{parts[2]}. If a fraction, write it as a percentage.")
-    return read_probability(text)
-
-
-def read_amount(typed: str) -> float:
-    return read_number(without_words(typed).strip("$€£"))
+    return repr(read_amount(typed))
 
 
 class Slip(NamedTuple):

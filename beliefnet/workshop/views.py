@@ -1,6 +1,7 @@
 """What markings, calibrations and tested beliefs show."""
 
 import math
+from decimal import Decimal
 
 from beliefnet.model.names import listing
 from beliefnet.model.odds import say_percent
@@ -10,25 +11,30 @@ from beliefnet.present.ledger_sentences import say_chance
 from beliefnet.present.results import document_of
 from beliefnet.workshop.calibration import Calibration
 from beliefnet.workshop.decision_questions import Choice
-from beliefnet.workshop.marking import Marking
+from beliefnet.workshop.marking import Marking, error_in_decibels, verdict_on
 from beliefnet.workshop.own_belief import WEAK_RATIO, OwnBelief
-from beliefnet.workshop.questions import SLIPS
+from beliefnet.workshop.questions import SLIPS, ProbabilityQuestion
 
 NOTICEABLE, FEWEST_TO_JUDGE = 0.05, 5
+UNSEEN_DECIBELS = 0.05  # less is written as 0.0
 
 
 @view.register
 def _(found: Marking) -> Document:
     question = found._question
     verdict = {"right": "Right", "close": "Close", "off": "Not quite"}[found.verdict]
-    document: Document = [
-        Heading(f"{verdict}. You said {question.say(found.guess)}, and it is {question.say(found.answer)}.")
-    ]
+    if not isinstance(question, Choice):
+        guess, answer = say_guess_and_answer(found)
+    elif found.verdict == "right" and found.guess != found.answer:
+        return [Heading(f"Right. You said {found.guess}, which is as good as {found.answer}.")]
+    else:
+        guess, answer = found.guess, found.answer
+    document: Document = [Heading(f"{verdict}. You said {guess}, and it is {answer}.")]
     if found.decibels is not None:
         document.append(_say_error(found.decibels, found.guess))
     if found.brier is not None:
-        least = f"the lowest possible is {found.best_brier:.3f}"
-        document.append(f"Your squared error (the Brier score) would average {found.brier:.3f}; {least}.")
+        score, least = _say_scores(found.brier, found.best_brier or 0, differ=found.verdict != "right")
+        document.append(f"Your squared error (the Brier score) would average {score}; the lowest possible is {least}.")
     if isinstance(question, Choice) and found.verdict == "off":
         document.append(f"On average that gives up {say_number(question.regret(found.guess), 4)}.")
     return document + [
@@ -36,14 +42,48 @@ def _(found: Marking) -> Document:
     ]
 
 
+def say_guess_and_answer(found: Marking) -> tuple[str, str]:
+    """Write two figures as usual or, if they would then belie the verdict or the error, with more digits."""
+    question, is_chance = found._question, isinstance(found._question, ProbabilityQuestion)
+
+    def with_digits(figure: float, digits: int) -> str:
+        if not is_chance:
+            return say_number(figure, digits + 2)
+        percentage = (100 * Decimal(f"{figure:.{digits}g}")).normalize()
+        return f"{percentage:f}%" if figure > 1e-12 or not figure else f"{percentage:g}%"
+
+    def bear_out(written: tuple[str, str]) -> bool:
+        if any(text.startswith(("<", ">")) for text in written):
+            return False
+        guess, answer = (float(text.rstrip("%").replace(",", "")) / (100 if is_chance else 1) for text in written)
+        if found.decibels is not None:
+            error = error_in_decibels(guess, answer)
+            if error != found.decibels and not abs(error - found.decibels) < UNSEEN_DECIBELS:
+                return False
+        return verdict_on(question, guess, answer) == found.verdict
+
+    usual = question.say(found.guess), question.say(found.answer)
+    longer = ((with_digits(found.guess, digits), with_digits(found.answer, digits)) for digits in range(3, 18))
+    return usual if bear_out(usual) else next(filter(bear_out, longer), usual)
+
+
+def _say_scores(score: float, least: float, *, differ: bool) -> tuple[str, str]:
+    """A guess that is not right must not seem to score as well as the answer."""
+    for decimals in range(3, 10):
+        written = f"{score:.{decimals}f}", f"{least:.{decimals}f}"
+        if not differ or written[0] != written[1]:
+            return written
+    return "less than 0.000000001 above the best", say_number(least, 3)
+
+
 def _say_error(error: float, guess: float) -> str:
     if math.isinf(error):
         if guess not in (0, 1):
             return "This one is certain, which no odds are, so the error has no figure in decibels."
         return "In decibels that is infinitely far off, since no evidence could ever move a certainty."
-    if abs(error) < 0.05:
+    if abs(error) < UNSEEN_DECIBELS:
         return "That is 0.0 dB off."
-    factor = say_number(10 ** min(300, abs(error) / 10), 3)
+    factor = say_number(10 ** (abs(error) / 10), 3) if abs(error) < 3000 else "over 1e+300"
     return f"That is {abs(error):.1f} decibels too {'high' if error > 0 else 'low'}: a factor of {factor} in the odds."
 
 
