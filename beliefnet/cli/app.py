@@ -15,36 +15,40 @@ from beliefnet.formats.examples import shipped
 from beliefnet.formats.files import load
 from beliefnet.inference.limits import set_memory_limit
 from beliefnet.model.errors import BeliefNetError
+from beliefnet.present.document import printable
 
 verbs = typer.Typer()
 LOOPBACK, EVERY_INTERFACE = "127.0.0.1", "0.0.0.0"
 GIGABYTES_IN_A_ROOM = 0.5  # for one question, since many may be asked at once
+Port = Annotated[int, typer.Option(min=1, max=65535, help="The port to serve on.")]
+NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")]
 
 
 @verbs.command(epilog=o.examples("app", "app sprinkler --port 8600 --no-browser", "app --host 0.0.0.0"))
 def app(
     source: Annotated[str | None, typer.Argument(metavar="[NETWORK]", help="The network to open first.")] = None,
-    port: Annotated[int, typer.Option(min=1, max=65535, help="The port to serve on.")] = 8501,
+    port: Port = 8501,
     host: Annotated[
         str, typer.Option(metavar="ADDRESS", help="Serve a room from this address; 0.0.0.0 is all of them.")
     ] = LOOPBACK,
     exercises: o.Exercises = None,
     seed: o.Seed = None,
-    no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")] = False,
+    no_browser: NoBrowser = False,
 ) -> None:
     """Explore and build networks in a browser. Without --host, only this computer can connect."""
-    from beliefnet import workshop
+    from beliefnet.workshop.exercise_files import readable_exercises
     from beliefnet.workspace.edit_history import check_size
     from beliefnet.workspace.store import Store, default_folder
 
     if source:
         check_size(load(source))  # so that a fault shows here, before any server starts
     if exercises:
-        workshop.exercises(folder=exercises)
+        for note in readable_exercises(folder=exercises)[1]:
+            typer.echo(printable(note), err=True)
         os.environ["BELIEFNET_EXERCISES"] = os.fspath(exercises)
     if seed is not None:
         os.environ["BELIEFNET_SEED"] = str(seed)
-    _check_free(host, port)
+    listen(host, port).close()
     store, folder = Store(default_folder()), shipped("apps")
     settings = tomllib.loads((folder / ".streamlit" / "config.toml").read_text(encoding="utf-8"))
     settings["server"]["port"], settings["logger"]["hideWelcomeMessage"] = port, True
@@ -73,9 +77,9 @@ def _flags(settings: dict[str, dict[str, Any]]) -> list[str]:
     ]
 
 
-def _check_free(host: str, port: int) -> None:
+def listen(host: str, port: int) -> socket.socket:
     try:
-        socket.create_server((host, port)).close()
+        return socket.create_server((host, port))
     except OSError as error:
         reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "that address is not known"
         raise BeliefNetError(

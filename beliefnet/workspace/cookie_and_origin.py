@@ -15,8 +15,8 @@ POLICY = "default-src 'self' blob: data: 'unsafe-inline' 'unsafe-eval'; frame-an
 
 
 class CookieAndOriginMiddleware:
-    def __init__(self, app: ASGIApp) -> None:
-        self.app = app
+    def __init__(self, app: ASGIApp, policy: str = POLICY) -> None:
+        self.app, self.policy = app, policy
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -31,8 +31,8 @@ class CookieAndOriginMiddleware:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                headers["Content-Security-Policy"] = POLICY
-                if scope["path"].startswith("/canvas/"):
+                headers["Content-Security-Policy"] = self.policy
+                if scope["path"].startswith(("/canvas/", "/room/")):
                     headers["Cache-Control"] = "no-cache"
                 # Not for a frame in another site, whose request has no cookie and would replace the real one.
                 if "text/html" in headers.get("content-type", "") and _is_own_page(request):
