@@ -188,7 +188,8 @@ class Belief(ProbabilityQuestion):
                 found["known rival ignored" if is_rival_first else name] = self._seen(
                     {node: given for node, given in self.given.items() if node not in causes}, self.do
                 )
-        if len(effects) > 1 and not found:
+        are_independent = math.isclose(ledger.log_naive_odds, ledger.log_posterior_odds, abs_tol=1e-9)
+        if len(effects) > 1 and not found and not are_independent:
             found["dependent findings multiplied"] = probability_from_log_odds(ledger.log_naive_odds)
         if self.do:
             found["doing taken for seeing"] = self._seen({**self.given, **self.do})

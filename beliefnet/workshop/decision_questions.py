@@ -1,6 +1,7 @@
 """Questions about what to do, and what it is worth to know."""
 
 import itertools
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -113,8 +114,7 @@ class Outcome(NamedTuple):
 def _say_runs(states: Sequence[str], chosen: Sequence[str]) -> str:
     """Name some of a node's states, with three or more neighbouring counts as a range."""
     runs = [list(run) for is_chosen, run in itertools.groupby(states, chosen.__contains__) if is_chosen]
-    are_counts = all(map(str.isdecimal, states))
-    parts = ([f"{run[0]} to {run[-1]}"] if are_counts and len(run) > 2 else run for run in runs)
+    parts = ([f"{run[0]} to {run[-1]}"] if run[0].isdecimal() and len(run) > 2 else run for run in runs)
     return listing(list(itertools.chain(*parts)), "or")
 
 
@@ -214,10 +214,11 @@ class Value(Question):
     @cached_property
     def slips(self) -> list[Slip]:
         ranking = value_of_information(self._diagram, self.given, candidates=self._observed)
+        is_perfect = ranking.ceiling is not None and math.isclose(ranking.ceiling, self.answer)
         found: Mapping[str, float | None] = {
             "value scaled with size": self._scaled_up(),
-            "test taken as perfect": ranking.ceiling,
+            "test taken as perfect": None if is_perfect else ranking.ceiling,
             "baseline not subtracted": (ranking.expected_utility or 0) + self.answer,
-            "values added": sum(each.value or 0 for each in ranking.values()),
+            "values added": sum(each.value or 0 for each in ranking.values()) if len(self.nodes) > 1 else None,
         }
         return [Slip(name, amount) for name, amount in found.items() if amount is not None and amount >= 0]

@@ -23,7 +23,8 @@ class Study:
     @cached_property
     def unseen(self) -> Network:
         """The network with no fees and with the result not observed, in which its value is the study's EVSI."""
-        blind = replace(self.action, observes=[name for name in self.action.observes if name != self.result.name])
+        seen = dict.fromkeys([self.design.name, *self.action.observes])  # the arc keeps the decisions in order
+        blind = replace(self.action, observes=[name for name in seen if name != self.result.name])
         return self.network.copy_with(node for node in self.network.replace(blind).nodes if node.name not in self.fees)
 
     @property

@@ -1,5 +1,7 @@
-"""Every exercise under 50 seeds: its answers against enumeration, and its lesson."""
+"""Every exercise under many draws of its numbers: its answers against enumeration, and its lesson."""
 
+import itertools
+import math
 import subprocess
 import sys
 
@@ -8,7 +10,14 @@ from pytest import approx as near  # noqa: PT013
 
 import beliefnet as bn
 from beliefnet import workshop
+from beliefnet.present.text import render_text
+from beliefnet.workshop.exercise_files import _Template, exercise_paths
+from beliefnet.workshop.exercise_listing import listed_files
+from beliefnet.workshop.questions import SLIPS
 from tests import enumeration
+
+DRAWS = 36
+WORKED = 3  # a working is slow to write, and other numbers change only its figures
 
 
 def odds(probability):
@@ -28,14 +37,25 @@ def option_worths(net, evidence):
     return dict(zip(decision.states, totals / chances, strict=True))
 
 
+def tasting(net, size, seen):
+    """What the bakery can expect, after the fees, if it books so many tasters and decides on seeing these nodes."""
+    return enumeration.best_expected_utility(net, {"Tasters": size}, {"Plan": seen})
+
+
 def by_enumeration(question):
     net, given = question.network, dict(question.given)
     for name, state in question.do.items():
         net = net.replace(bn.Chance(name, net[name].states, table=[float(each == state) for each in net[name].states]))
     if question.keyword in ("belief", "pool"):
         return enumeration.belief(net, question.node, given)[net[question.node].states.index(question.state)]
+    if "Tasters" in net:
+        if question.keyword == "choice":
+            return max(net["Tasters"].states, key=lambda size: tasting(net, size, ["Likes"]))
+        seen = ["Likes"] if question.nodes == ("Tasters",) else question.nodes
+        return tasting(net, given["Tasters"], seen) - tasting(net, given["Tasters"], [])
     if question.keyword == "choice":
-        return max((worths := option_worths(net, given)), key=worths.get)
+        worths = option_worths(net, given)
+        return max(worths, key=lambda option: round(worths[option], 9))  # a tie goes to the first
     if question.keyword == "threshold":
         (first_if, second_if), (first_not, second_not) = (
             option_worths(net, {question.node: state}).values() for state in net[question.node].states
@@ -44,6 +64,33 @@ def by_enumeration(question):
     decision = net.nodes[net.decisions[0]].name
     informed, blind = (enumeration.best_expected_utility(net, given, {decision: seen}) for seen in (question.nodes, ()))
     return informed - blind
+
+
+def shared_source_lesson(net, one, three, source, independent):
+    two, prior = belief(net, "Leaving", Post="yes", Herald="yes"), belief(net, "Leaving")
+    ratios = [odds(after) / odds(before) for before, after in itertools.pairwise([prior, one, two, three])]
+    is_weaker = belief(net, "Leaving", Radio="yes") < source
+    return ratios[0] > ratios[1] > ratios[2] > 1 and three < source < independent and is_weaker
+
+
+def binomial_evsi(net, size):
+    """In closed form, over every count, which shows too that one state for six or more loses nothing."""
+    (gain, loss), (hit, flop) = net.table("Money")[0], net.table("Likes")[1, :, 1]
+    launched = [
+        math.comb(size, k) * (gain * hit**k * (1 - hit) ** (size - k) + loss * flop**k * (1 - flop) ** (size - k)) / 2
+        for k in range(size + 1)
+    ]
+    return sum(max(0, each) for each in launched) - max(0, sum(launched))
+
+
+def study_size_lesson(net, truth, one, four, ten, best):
+    sizes = net["Tasters"].states
+    worths = [tasting(net, size, ["Likes"]) - tasting(net, size, []) for size in sizes[1:]]
+    assert worths == near([binomial_evsi(net, int(size)) for size in sizes[1:]], abs=1e-9)
+    added = [after - before for before, after in itertools.pairwise(worths)]  # by each three more tasters
+    *_, second, first = sorted(tasting(net, size, ["Likes"]) for size in sizes)
+    slows = added[0] > added[1] > added[2] > 0
+    return one == near(0, abs=1e-9) and slows and four < ten < truth and best in ("4", "7") and first > second + 5
 
 
 # Each takes the network and the answers, in the order of the questions.
@@ -77,27 +124,80 @@ LESSONS = {
         shared == near(alone) and separate > max(alone, belief(net, "Genuine", Historian="genuine"))
     ),
     "threshold": lambda net, level, flagged, action: level < flagged < 0.5 and action == "block",
+    "shared_source": shared_source_lesson,
+    "either_order": lambda net, effect, rival_first, effect_first: (
+        effect_first == near(rival_first)
+        and 1 < odds(rival_first) / odds(belief(net, "Fox")) < 2 < effect / rival_first
+    ),
+    "study_size": study_size_lesson,
 }
 
 
-@pytest.mark.parametrize("name", [each.name for each in workshop.exercises()])
-def test_answers_and_lesson(name):
-    versions = set()
-    for seed in [None, *range(50)]:
-        (exercise,) = workshop.exercises([name], seed=seed)
+# For each question, the slip that it is set to catch.
+MAIN_SLIPS = {
+    "shared_source": ["conditional reversed", "dependent findings multiplied", "conditional reversed", "prior ignored"],
+    "either_order": ["conditional reversed", "known rival ignored", "explaining away missed"],
+    "study_size": ["baseline not subtracted", "test taken as perfect", *["value scaled with size"] * 2],
+}
+
+
+def typed(answer):
+    return answer if isinstance(answer, str) else f"{round(answer, 11):.11f}"
+
+
+@pytest.mark.parametrize("file", listed_files(None), ids=lambda file: file.name)
+def test_answers_and_lesson(file):
+    # A seed picks among the draws that pass the checks. Going through those directly repeats none, and is quicker.
+    name, draws = file.name, _Template(file, file.path.read_bytes()).draws(0)
+    drawn = [*workshop.exercises([name]), *workshop.exercises([name], seed=1), *itertools.islice(draws, DRAWS)]
+    assert len({each.version for each in drawn[:23]}) > 20
+    for count, exercise in enumerate(drawn):
         expected = list(map(by_enumeration, exercise.questions))
         roughly = [each if isinstance(each, str) else near(each, rel=1e-9, abs=1e-10) for each in expected]
-        assert [question.answer for question in exercise.questions] == roughly, seed
-        assert LESSONS[name](exercise.network, *expected), seed
-        assert "{" not in exercise.story + "".join(question.text for question in exercise.questions)
-        for question, answer in zip(exercise.questions, expected, strict=True):
-            assert question.working()
-            assert (
-                workshop.mark(question, answer if isinstance(answer, str) else f"{round(answer, 11):.11f}").verdict
-                == "right"
-            )
-        versions.add(exercise.version)
-    assert len(versions) > 20
+        assert [question.answer for question in exercise.questions] == roughly, exercise.story
+        assert LESSONS[name](exercise.network, *expected), exercise.story
+        for question, slip in zip(exercise.questions, MAIN_SLIPS.get(name, ()), strict=False):
+            guess = typed(dict(question.slips)[slip])
+            assert slip in set(workshop.mark(question, guess).slips) & SLIPS.keys(), (exercise.story, question.name)
+        if count < WORKED:
+            assert "{" not in exercise.story + "".join(question.text for question in exercise.questions)
+            for question, answer in zip(exercise.questions, expected, strict=True):
+                assert question.working()
+                assert workshop.mark(question, typed(answer)).verdict == "right"
+
+
+def working(name, number):
+    return " ".join(render_text(workshop.exercises([name])[0].questions[number - 1].working()).split())
+
+
+@pytest.mark.parametrize(
+    ("name", "number", "said"),
+    [
+        ("shared_source", 2, "“The Herald prints the story” partly repeats “the Post prints the story”"),
+        ("either_order", 2, "“There was thunder” already explains “the hens squawked”"),
+        ("either_order", 3, "and explains it away"),
+        # At most one of four: 0.2⁴ + 4 × 0.8 × 0.2³ = 2.72% for a hit, and 0.7⁴ + 4 × 0.3 × 0.7³ = 65.17% for a flop.
+        ("study_size", 3, "0 or 1 33.9% drop 0 2 to 4 66.1% launch 2,682"),
+        ("study_size", 3, "2.7% if the pie is a hit and 65.2% if the pie is a flop"),
+        ("study_size", 5, "1 0 22 -22 4 271."),
+        ("explaining_away", 2, "20% (it rained) × 98% + 80% (it did not rain) × 80.2%"),
+        ("seeing_and_doing", 2, "from 30% to 77.4%"),  # 24 of the 31 in 100 who take the pills
+    ],
+)
+def test_what_a_working_says(name, number, said):
+    assert said in working(name, number)
+
+
+def test_nobody_is_told_to_multiply_the_opinions_of_experts_who_share_evidence():
+    _, separate, shared = workshop.exercises(["two_experts"])[0].questions
+    assert ["opinions averaged" in dict(each.slips) for each in (separate, shared)] == [True, False]
+
+
+def test_a_study_is_valued_at_a_stated_size(tmp_path):
+    text = exercise_paths()["study_size"].read_text(encoding="utf-8")
+    (path := tmp_path / "pie.toml").write_text(text.replace('given = { Tasters = "1" }', ""), encoding="utf-8")
+    with pytest.raises(bn.FileError, match="question 2: say in `given` which option of Tasters"):
+        workshop.exercises([path])
 
 
 def test_a_seed_gives_the_same_sheet_in_another_process():
