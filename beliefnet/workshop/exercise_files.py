@@ -5,7 +5,7 @@ import random
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -179,7 +179,8 @@ def readable_exercises(
 def _read(file: Listed, seed: int | None) -> Exercise:
     """With no seed, each number takes its first value. With one, they are drawn until they suit."""
     with naming_file(file.path):
-        template = _Template(file, toml.parse(file.path.expanduser().read_bytes(), OWN_KEYS))
+        content = file.path.expanduser().read_bytes()
+        template = _Template(file, content)
         usual, failed = _built(template, seed, template.firsts)
         if file.path.parent != BUILT_IN:
             template.try_each_value(usual)
@@ -188,9 +189,13 @@ def _read(file: Listed, seed: int | None) -> Exercise:
             raise FileError(f"the check '{failed}' does not hold with the first numbers: {answers}.")
         if seed is None:
             return usual
+
+        def other_draws() -> list[tuple[Question, ...]]:
+            return [usual.questions, *_sample(file, content, usual.version)]
+
         rewarded: dict[Exercise, int] = {}
         for drawn in template.draws(seed):
-            rewarded[drawn] = count_rewarded(drawn.questions, lambda: [usual.questions, *template.sample])
+            rewarded[drawn] = count_rewarded(drawn.questions, other_draws)
             if not rewarded[drawn]:
                 break
         return min(rewarded, key=rewarded.__getitem__)  # a file may offer no numbers that suit every question
@@ -199,11 +204,11 @@ def _read(file: Listed, seed: int | None) -> Exercise:
 class _Template:
     """An exercise's file, before its numbers are chosen."""
 
-    def __init__(self, file: Listed, document: dict[str, Any]) -> None:
-        self.file, self.document = file, document
+    def __init__(self, file: Listed, content: bytes) -> None:
+        self.file, self.document = file, toml.parse(content, OWN_KEYS)
         self.choices = {
             name: list(map(str, values if isinstance(values, list) else [values]))
-            for name, values in _typed(document.pop("numbers", {}), dict, "numbers").items()
+            for name, values in _typed(self.document.pop("numbers", {}), dict, "numbers").items()
         }
         if empty := [name for name, values in self.choices.items() if not values]:
             raise FileError(f"the number {empty[0]} has no values.")
@@ -231,14 +236,6 @@ class _Template:
         if not any_passed:
             raise FileError(f"checks such as '{failed}' failed in {MOST_DRAWS} draws. Offer numbers that suit them.")
 
-    @cached_property
-    def sample(self) -> list[tuple[Question, ...]]:
-        """The questions under a few draws, which are the same whatever the seed."""
-        try:
-            return [each.questions for each in itertools.islice(self.draws(0), DRAWS_TO_COMPARE)]
-        except BeliefNetError:  # a fault of that seed, which is reported to whoever uses it
-            return []
-
     def try_each_value(self, usual: Exercise) -> None:
         """Find now the faults that only some seeds would meet."""
         for name, values in self.choices.items():
@@ -250,6 +247,15 @@ class _Template:
                 raise FileError(
                     f"{{{name}}} varies, but the network does not use it, so the story and the key would differ."
                 )
+
+
+@lru_cache(maxsize=64)
+def _sample(file: Listed, content: bytes, _version: str) -> list[tuple[Question, ...]]:
+    """Return the questions under a few draws, the same for every seed. The version covers a network in another file."""
+    try:
+        return [each.questions for each in itertools.islice(_Template(file, content).draws(0), DRAWS_TO_COMPARE)]
+    except BeliefNetError:  # a fault of that seed, which is reported to whoever uses it
+        return []
 
 
 def _typed(value: Any, kind: type, key: str) -> Any:

@@ -6,15 +6,27 @@ any numbers: to multiply independent findings is right, for one. A few other dra
 
 from collections.abc import Callable, Iterable, Sequence
 
+from beliefnet.model.graph import reachable
 from beliefnet.workshop.marking import COINCIDENCES, GENERAL, is_marked_right, roundings
 from beliefnet.workshop.questions import Question, Slip
 
 # Averaging opinions that share their evidence is close to right, so there the slip to catch is to multiply them.
 LEAST_PARTICULAR = ("opinions averaged", *GENERAL)
+# These misuse the chance of the evidence given the claim, which a story states only for the claim's effects.
+FROM_LIKELIHOODS = ("conditional reversed", "prior ignored")
+
+
+def _reasons_from_effects(question: Question) -> bool:
+    if not question.hypothesis:
+        return False
+    network = question.network
+    effects = reachable([network.index[question.hypothesis[0]]], network.children)
+    return any(network.index[node] in effects for node in question.given)
 
 
 def _by_particularity(question: Question) -> list[Slip]:
-    slips = [slip for slip in question.slips if slip.name not in COINCIDENCES]
+    untempting = COINCIDENCES if _reasons_from_effects(question) else (*COINCIDENCES, *FROM_LIKELIHOODS)
+    slips = [slip for slip in question.slips if slip.name not in untempting]
     return sorted(slips, key=lambda slip: (slip.name in LEAST_PARTICULAR, slip.name in GENERAL))
 
 

@@ -95,7 +95,7 @@ def _odds(text: str) -> float | None:
             )
     if side and side[1] == "against":
         first, second = second, first
-    return read_probability(f"{first!r}:{second!r}")
+    return read_probability(f"{first:.17g}:{second:.17g}")
 
 
 def read_chance(typed: str) -> float:
@@ -116,14 +116,18 @@ def read_chance(typed: str) -> float:
         return chance
     _refuse_range(text, typed, "" if "%" in text else " For odds, write a colon, as in 1:6.")
     if parts := re.fullmatch(rf"(\w+)[ -]({'|'.join(PARTS)})s?", text):
-        text = f"{parts[1]}/{PARTS[parts[2]]}"
+        text = f"{SMALL.get(parts[1], parts[1])}/{PARTS[parts[2]]}"
     if len(terms := re.split(r"/|[ -]in[ -]| out of ", text)) == 2 and all(map(_is_number, terms)):
         text = "/".join(f"{_number(term):.17g}" for term in terms)
     elif text.count("%") == 1 and _is_number(figure := re.sub("^%|%$", "", text)):
         # No chance is thousands of percent, so here a comma marks decimals.
         text = f"{_number(figure.replace(',', '.'))!r}".removesuffix(".0") + "%"
+    elif text == "half a%":
+        return 0.005
     elif text in ("zero", "nothing"):
         return 0.0
+    elif _is_number(text) and not re.search(r"\d", text):
+        raise QuestionError(f"'{text}' is not a number between 0 and 1. For a percentage, write '{text} percent'.")
     return read_probability(text)
 
 

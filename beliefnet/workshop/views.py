@@ -68,12 +68,12 @@ def say_guess_and_answer(found: Marking) -> tuple[str, str]:
 
 
 def _say_scores(score: float, least: float, *, differ: bool) -> tuple[str, str]:
-    """A guess that is not right must not seem to score as well as the answer."""
-    for decimals in range(3, 10):
+    """A guess that is not right must not seem to score as well as the answer, nor a small score seem to be none."""
+    for decimals in range(3, 16):
         written = f"{score:.{decimals}f}", f"{least:.{decimals}f}"
-        if not differ or written[0] != written[1]:
-            return written
-    return "less than 0.000000001 above the best", say_number(least, 3)
+        if (not differ or written[0] != written[1]) and (float(written[1]) or not least):
+            return written[0], written[1] if least else "0"
+    return say_number(score, 12), say_number(least, 12)
 
 
 def _say_error(error: float, guess: float) -> str:

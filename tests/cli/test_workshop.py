@@ -59,3 +59,21 @@ def test_a_belief_of_ones_own(typing, tmp_path):
     assert "“They nodded” is screened off" in text
     assert "What to look for next • They call" in text
     assert (code, sorted(path.name for path in tmp_path.iterdir())) == (0, ["my_belief.toml", "my_belief_2.toml"])
+
+
+def test_an_unfinished_file_stops_nobody_and_an_inserted_question_is_all_that_is_asked(typing, tmp_path):
+    (folder := tmp_path / "own").mkdir()
+    (folder / "draft.toml").write_text('title = "Half')
+
+    def write(*nodes):
+        questions = "".join(f'[[question]]\ntext = "?"\nbelief.{node} = "yes"\n' for node in nodes)
+        (folder / "quiz.toml").write_text(f'title = "Quiz"\nstory = "?"\nnetwork = "sprinkler"\n{questions}')
+
+    write("Rain")
+    code, output, said = typing([], "list", "--exercises", "own")
+    assert (code, "quiz" in output, "draft.toml" in said) == (0, True, True)
+    typing(["20%"], "run", "quiz", "--exercises", "own")
+    write("Sprinkler", "Rain")
+    assert typing(["30%"], "run", "quiz", "--exercises", "own")[0] == 0
+    room = json.loads(typing([], "combine", ".", "--exercises", "own", "--json")[1])
+    assert [each["guesses"] for each in room["tallies"]] == [[0.3], [0.2]]

@@ -1,10 +1,12 @@
 import math
+import re
 
 import pytest
 
 import beliefnet as bn
 from beliefnet import workshop
 from beliefnet.workshop.answers import Answers
+from beliefnet.workshop.questions import read_amount, read_chance
 
 
 def question(name, number):
@@ -90,7 +92,7 @@ def handed_in(*guesses, seed=None):
 
 def test_a_room_is_pooled_and_what_cannot_count_is_named():
     files = {"a": handed_in("1:1", "10%"), "b": handed_in("9:1"), "c": handed_in("100%"), "d": handed_in("1%", seed=1)}
-    files |= {"copy": files["a"], "junk": b"[1]", "old": handed_in("1%").replace(b'"version": "', b'"version": "0')}
+    files |= {"copy": files["a"], "junk": b"[1]", "old": re.sub(rb'"(\w{12})"', rb'"0\1"', handed_in("1%"))}
     with pytest.warns(bn.ConversionWarning) as caught:
         room = workshop.combine(files)
     (first,) = (each for each in room.tallies if (each.seed, each.question) == (None, 1))
@@ -110,7 +112,59 @@ def test_a_worksheet_is_self_contained_and_keeps_text_as_text(tmp_path):
     chosen = workshop.exercises(folder=tmp_path)
     sheet, key = (workshop.worksheet(chosen, answers=answers).html for answers in (False, True))
     for page in (sheet, key):
-        assert page.count('src="data:image/svg') == page.count("src=") == 16
+        assert page.count('src="data:image/svg') == page.count("src=") == 19
         assert "&lt;b&gt;x" in page
         assert "<u>" not in page
     assert [answer in page for answer in ("76.9%", "explains it away") for page in (sheet, key)] == [False, True] * 2
+
+
+@pytest.mark.parametrize(
+    ("name", "number", "slip", "seeds"),
+    [
+        ("odds_form", 1, "conditional reversed", (1, 14, 34)),
+        ("base_rates", 2, "conditional reversed", (9, 17)),
+        ("value_of_a_test", 3, "baseline not subtracted", (6, 24, 33)),
+    ],
+)
+def test_no_seed_rewards_the_main_slip(name, number, slip, seeds):
+    for seed in seeds:
+        asked = workshop.exercises([name], seed=seed)[0].questions[number - 1]
+        assert slip in workshop.mark(asked, f"{dict(asked.slips)[slip]:.2g}").slips
+
+
+def test_guesses_in_words_and_from_phones():
+    chances = ["1 to 3", "3 to 1 against", "3/1 against", "one in four", "a quarter", "¼", "250 in 1,000", "25%."]
+    chances += ["\uff12\uff15\uff05", "\u200e25\u00a0%", "twenty-five per cent", "a 25% chance", "1 to 3 on"]
+    assert {typed: read_chance(typed) for typed in chances} == dict.fromkeys(chances, 0.25)
+    amounts = ["1,500", "1500 dollars", "€1\u202f500", "1.5k", "$1,500.00", "1.500,00 €", "1’500", "fifteen hundred"]
+    assert {workshop.mark(question("value_of_a_test", 3), typed).guess for typed in amounts} == {1500}
+
+
+@pytest.mark.parametrize(
+    ("read", "typed", "cause"),
+    [
+        (read_chance, "20 to 30%", "range"),
+        (read_chance, "20 to 30", "odds or a range"),
+        (read_chance, "<1%", "limit"),
+        (read_chance, "9" * 5000, "too long"),
+        (read_amount, "$100-200", "range"),
+        (read_amount, "20%", "not a percentage"),
+        (read_amount, "10²", "not a number"),
+        (read_amount, "150 cents", "not a number"),
+    ],
+    ids=lambda each: str(getattr(each, "__name__", each))[:12],
+)
+def test_an_ambiguous_guess_is_refused_with_the_cause(read, typed, cause):
+    with pytest.raises(bn.BeliefNetError, match=cause):
+        read(typed)
+
+
+def test_a_marking_agrees_with_the_figures_that_it_prints():
+    for asked in (question("base_rates", 1), question("tiny_prior", 1), question("weak_evidence", 3)):
+        for factor in (0.5, 0.9, 0.98, 0.995, 1.013, 1.04, 1.13):
+            text = " ".join(repr(workshop.mark(asked, repr(asked.answer * factor))).split())
+            said, true, error = map(float, re.search(r"said (.+?)%, and it is (.+?)%. That is (\S+)", text).groups())
+            assert abs(10 * math.log10(said / (100 - said) * (100 - true) / true)) == pytest.approx(error, abs=0.1)
+            assert said != true or error == 0
+    headings = [repr(workshop.mark(question("value_of_a_test", 3), typed)) for typed in ("315", "315.01")]
+    assert [text.split(",")[0] for text in headings] == ["Right. You said 315", "Close. You said 315.01"]
