@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from beliefnet.present.document import Bar, Block, Document, Heading, Item, Span, Table, printable
 
 RULE = "border:0;border-bottom:1px solid #8884;vertical-align:middle;background:none"
-PADDING = "padding:.25em clamp(.2em,3vw - .6em,.7em)"  # in full from about 640 pixels
+PADDING = "padding:.25em clamp(.25em,3vw - .6em,.7em)"  # in full from about 640 pixels
 CHARACTER_EMS = 0.58  # in a wide sans-serif
 LONGEST_UNBROKEN = 16  # characters, of a word or a figure in a table
 
@@ -49,7 +49,7 @@ def _font_size(table: Table) -> str:
     for row in table.rows:
         widths = list(map(max, widths, map(characters, row, table.alignment)))
     ems = CHARACTER_EMS * sum(widths) + 0.6 * len(widths)
-    return f"font-size:clamp(.7em,(100vw - 40px)/{max(ems, 1):.1f},.92em)"
+    return f"font-size:clamp(.67em,(100vw - 40px)/{max(ems, 1):.1f},.92em)"
 
 
 def _row(tag: str, table: Table, cells: Sequence[str | Bar]) -> str:

@@ -111,9 +111,10 @@ def test_on_a_phone_while_the_folder_changes_and_across_a_restart(browser, tmp_p
         guess(page, "40%")
         expect(page.get_by_text("Right. You said 40%")).to_be_visible()
         for count, typed in enumerate(("10%", "20%", "60%"), start=1):
-            page.get_by_text("The room", exact=True).tap()
+            page.get_by_role("radio", name="The room").tap()
             upload(page, "my_answers.json", answers_file(typed))
             expect(page.get_by_role("button", name="Remove", exact=True)).to_have_count(count)
+            settle(page)
             assert not page.evaluate(SCROLLED_SIDEWAYS)
             if count == 2:
                 page.get_by_text("My calibration").tap()
