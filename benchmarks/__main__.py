@@ -12,6 +12,7 @@ from benchmarks import (
     files,
     first_answer,
     fitting,
+    live_room,
     many_tests,
     memory,
     parameters,
@@ -44,6 +45,7 @@ SUITES = {
         thresholds,
         memory,
         app,
+        live_room,
         startup,
         features,
     )

@@ -3,7 +3,7 @@
 import { button, h, render, select } from "../canvas/dom.js";
 import { Controls } from "./controls.js";
 import { askingForm } from "./open-question.js";
-import { alertOf, lessonOf, questionText, serverHtml, story } from "./parts.js";
+import { alertOf, intervalGuide, lessonOf, questionText, serverHtml, story } from "./parts.js";
 import { filePicker, networkScreen, poolingForm } from "./projected-network.js";
 
 const controls = new Controls(draw);
@@ -99,7 +99,7 @@ function questionScreen(view) {
     h("h1", null, question.heading),
     h("div", { class: "story" }, isOpen && story(question)),
     questionText(isOpen ? question : { ...question, earlier: [] }),
-    isOpen && question.kind === "interval" && h("p", null, "Give a range that you are 90% sure holds the truth."),
+    isOpen && intervalGuide(question),
     isOpen && question.choices.length > 0 && h("p", null, question.choices.join(" · ")),
     isOpen && h("h2", { class: "count", role: "status" }, `${question.answered} of ${view.joined} have answered`),
     isOpen && h("div", { class: "meter" }, h("div", { style: share })),

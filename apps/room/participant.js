@@ -2,7 +2,7 @@
 
 import { button, h, render, select } from "../canvas/dom.js";
 import { Follower, pause, Refusal, request } from "./connection.js";
-import { alertOf, lessonOf, questionText, serverHtml, story } from "./parts.js";
+import { alertOf, intervalGuide, lessonOf, questionText, serverHtml, story } from "./parts.js";
 
 const KEYS = { probability: ["%", ":", "/"], interval: ["-"] }; // which a phone's number pad lacks
 const KEY_NAMES = { "%": "per cent", ":": "odds", "/": "fraction", "-": "minus" };
@@ -81,7 +81,7 @@ function form(question) {
   const unit = question.unit ? ` (${question.unit})` : "";
   const fields =
     question.kind === "interval"
-      ? [field(`Low end${unit}`, "5% chance below"), field(`High end${unit}`, "5% chance above")]
+      ? [field(`Low end${unit}`), field(`High end${unit}`)]
       : [field("Your guess", question.hint)];
   const onsubmit = (event) => {
     event.preventDefault();
@@ -93,7 +93,7 @@ function form(question) {
   return h(
     "form",
     { key: placeOf(question), onsubmit },
-    question.kind === "interval" && h("p", null, "Give a range that you are 90% sure holds the truth."),
+    intervalGuide(question),
     h("div", { class: "fields" }, fields),
     h("div", { class: "row" }, (KEYS[question.kind] ?? []).map(key), h("button", { class: "primary wide" }, "Guess")),
   );
@@ -157,7 +157,7 @@ function screen(view) {
   if (view.screen === "question") return questionScreen(view);
   const [heading, text] =
     view.screen === "waiting"
-      ? ["You are in", "The first question will appear here. Nobody sees which guesses are yours."]
+      ? ["You are in", "The first question will appear here. No name goes with your guesses."]
       : ["That is the end", view.calibration ? "" : "You made no guesses at the exercises."];
   return [h("h1", null, heading), alertOf(refusal), h("p", null, text), serverHtml(view.calibration)];
 }

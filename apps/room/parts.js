@@ -46,6 +46,11 @@ export function questionText(question) {
   );
 }
 
+export function intervalGuide(question) {
+  const text = "Give a range that you are 90% sure of: a 5% chance that the truth is below it, and 5% above.";
+  return question.kind === "interval" && h("p", null, text);
+}
+
 export function lessonOf(lesson) {
   return lesson && h("p", { class: "alert lesson" }, lesson);
 }

@@ -18,7 +18,7 @@ from beliefnet.workshop.calibration import Calibration
 from beliefnet.workshop.room import pool_of_chances
 
 GUESSES, ANSWER, POOL = "#3b7dd8", "#1d7f45", "#b3541e"
-TYPE_SIZE, BINS = 13, 40
+TYPE_SIZE, BINS = 13, 50
 EXTREME = 0.02  # a pool or an answer nearer to certainty than this is lost on an even scale
 FARTHEST = 6  # powers of ten in the odds
 OUTLIER = 5  # an amount this many ranges beyond the middle 80% is drawn at the edge
@@ -46,7 +46,8 @@ def spread(poll: Poll, rounds: Rounds, answer: Any) -> Chart:
 def _histogram(axes: Any, places: Sequence[float], low: float, high: float) -> None:
     """Bars are centred on round numbers, which are what people guess."""
     half = (high - low) / BINS / 2
-    axes.hist(np.clip(places, low, high), np.linspace(low - half, high + half, BINS + 2), color=GUESSES, rwidth=0.85)
+    edges = np.linspace(low - half, high + half, BINS + 2) - half / 1000  # so that no round number is on an edge
+    axes.hist(np.clip(places, low, high), edges, color=GUESSES, rwidth=0.9)
     axes.set_xlim(low - 2 * half, high + 2 * half)
     axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
     axes.set_ylabel("People", fontsize=TYPE_SIZE)
@@ -153,6 +154,7 @@ def _choices(chart: Chart, poll: Poll, rounds: Rounds, answer: str | None) -> No
 
 def calibration_curve(found: Calibration) -> Chart:
     chart = Chart()
+    chart.figure.set_figheight(3.4)
     (axes,), most = chart.axes, max(band.guesses for band in found.bands)
     said, true = [band.said for band in found.bands], [band.true for band in found.bands]
     axes.plot([0, 1], [0, 1], color=GREY, linestyle="--", label="Well calibrated")
@@ -161,7 +163,7 @@ def calibration_curve(found: Calibration) -> Chart:
     axes.scatter(said, true, sizes, color=GUESSES, edgecolor=INK, zorder=3, clip_on=False)
     axes.set(xlim=(0, 1), ylim=(0, 1))
     axes.set_xlabel("What people said", fontsize=TYPE_SIZE)
-    axes.set_ylabel("The true chance, on average", fontsize=TYPE_SIZE)
+    axes.set_ylabel("The truth, on average", fontsize=TYPE_SIZE)
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.tick_params(labelsize=TYPE_SIZE)

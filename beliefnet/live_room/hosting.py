@@ -38,9 +38,8 @@ def open_room(
     }
     exercises, notes = readable_exercises(settings["names"], seed=settings["seed"], folder=settings["folder"])
     room = LiveRoom(saved, list({(each.name, each.version): each for each in exercises}.values()))
-    for poll in room.polls.values():  # now, and not while sixty people wait
-        if poll.exercise:
-            working_of(poll.question), poll.question.slips
+    for question in (question for exercise in room.exercises for question in exercise.questions):
+        _ = working_of(question), question.slips  # worked out now, and not while a room waits
     saved.put({"settings": settings})
     if count := len(room.former_guesses):
         notes.append(f"Guesses at questions that have changed or gone are kept, but only in the CSV: {count}.")

@@ -11,7 +11,8 @@ from beliefnet.model.errors import QuestionError
 from beliefnet.model.names import Names, first_repeat, fold, listing
 from beliefnet.model.odds import say_percent
 from beliefnet.present.document import say_number
-from beliefnet.workshop.questions import ProbabilityQuestion, read_amount, read_chance
+from beliefnet.workshop.questions import ProbabilityQuestion
+from beliefnet.workshop.typed_guesses import read_amount, read_chance
 
 HINTS = {"probability": ProbabilityQuestion.hint, "interval": "a number", "choice": "one of the options"}
 LONGEST_QUESTION, LONGEST_OPTION, MOST_OPTIONS = 500, 60, 10

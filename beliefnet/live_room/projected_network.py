@@ -59,16 +59,15 @@ class Pooling:
             return pool_of_chances(self.answers)
         return pool_of_intervals([NinetyPercent(*each) for each in self.answers])
 
-    def has_place_of(self, other: "Pooling") -> bool:
-        return fold(self.node) == fold(other.node) and self.given == other.given and self.state == other.state
+    def shares_row_with(self, other: "Pooling") -> bool:
+        return fold(self.node) == fold(other.node) and self.given == other.given
 
-    def into(self, network: Network) -> Network:
+    def into(self, network: Network, earlier: Sequence["Pooling"]) -> Network:
         is_chance = self.question.kind == "probability"
         if self.is_new:
-            name, label = new_name(self.node, list(network), "node"), self.question.text
             if is_chance:
-                return network.replace(Chance(name, table=self.pooled, note=label))
-            return network.replace(Quantity(name, self.pooled, unit=self.question.unit, note=label))
+                return network.replace(Chance(self.node, table=self.pooled, note=self.question.text))
+            return network.replace(Quantity(self.node, self.pooled, unit=self.question.unit, note=self.question.text))
         node: Any = network[self.node]
         if self.question.kind not in kinds_taken(network, node):
             raise QuestionError(f"{node.name} cannot take {'a probability' if is_chance else 'an interval'}.")
@@ -77,21 +76,27 @@ class Pooling:
                 raise QuestionError(f"{node.name} is in {node.unit}, but the room answered in {self.question.unit}.")
             return network.replace(replace(node, formula=self.pooled))
         network = network.replace(replace(node, table=network.table(node.name)))  # a rule becomes rows
-        row = self._row_with_chance(network) if is_chance else self._row_of_intervals(node)
+        row = self._row_with_chance(network, earlier) if is_chance else self._row_of_intervals(node)
         return with_row(network, node.name, pool([row]), self.given)
 
-    def _row_with_chance(self, network: Network) -> dict[str, float]:
-        """The other states share the rest in the proportions that they had."""
+    def _row_with_chance(self, network: Network, earlier: Sequence["Pooling"]) -> dict[str, float]:
+        """States that the room has judged keep their chances. The others share the rest in their proportions."""
         node, position = find_row(network, self.node, self.given)
-        state = network.state_index[network.index[node.name]].match(self.state)
-        others = {name: share for name, share in zip(node.states, node.table[position], strict=True) if name != state}
+        states = network.state_index[network.index[node.name]]
+        judged = {states.match(each.state): each.pooled for each in (*earlier, self) if each.shares_row_with(self)}
+        if (rest := 1 - sum(judged.values())) < -1e-12:
+            chances = listing(f"{say_percent(chance)} for {state}" for state, chance in judged.items())
+            raise QuestionError(f"The room's {chances} add up to more than 100%. Take one out, or ask again.")
+        others = {
+            name: share for name, share in zip(node.states, node.table[position], strict=True) if name not in judged
+        }
         if len(others) == 1:
             others = dict.fromkeys(others, 1.0)
         if not (total := sum(others.values())):
             raise QuestionError(
                 f"The other states of {node.name} have no chance now, so the rest cannot be shared out."
             )
-        return {state: self.pooled} | {name: (1 - self.pooled) * share / total for name, share in others.items()}
+        return judged | {name: max(0, rest) * share / total for name, share in others.items()}
 
     def _row_of_intervals(self, node: Any) -> dict[str, float]:
         """The lowest and the highest state also take what lies beyond them."""
@@ -150,18 +155,21 @@ class ProjectedNetwork:
         return self
 
     def with_pooling(self, pooling: Pooling) -> "ProjectedNetwork":
-        """Pooling again into one place replaces what was there."""
-        for number, earlier in enumerate(self.poolings):
-            if earlier.has_place_of(pooling) and earlier.is_new == pooling.is_new:
-                return replace(self, poolings=[*self.poolings[:number], pooling, *self.poolings[number + 1 :]])
-        return replace(self, poolings=[*self.poolings, pooling])
+        """It replaces what was pooled into its row. Other states keep theirs, as long as one state stays free."""
+        if pooling.is_new:
+            new_name(pooling.node, list(self.opened), "node")
+        in_row, kept = [each for each in self.poolings if each.shares_row_with(pooling)], []
+        if not pooling.is_new and (free := len(self.opened[pooling.node].states) - 2) > 0 and pooling.state:
+            kept = [each for each in in_row if each.state not in (None, pooling.state)][-free:]
+        return replace(
+            self, poolings=[*(each for each in self.poolings if each not in in_row or each in kept), pooling]
+        )
 
     def without_pooling(self, sentence: str) -> "ProjectedNetwork":
-        """A node that the pooling made goes too, with whatever was done to it since."""
+        """A node that the pooling made goes too, and so does any evidence on it."""
         gone = {each.node for each in self.poolings if each.sentence == sentence and each.is_new}
-        poolings = [each for each in self.poolings if each.sentence != sentence and each.node not in gone]
         evidence = {node: given for node, given in self.evidence.items() if node not in gone}
-        return replace(self, poolings=poolings, evidence=evidence)
+        return replace(self, poolings=[each for each in self.poolings if each.sentence != sentence], evidence=evidence)
 
     def observing(self, node: str, given: str) -> "ProjectedNetwork":
         """Empty text withdraws the finding."""
@@ -171,8 +179,8 @@ class ProjectedNetwork:
     @cached_property
     def network(self) -> Network:
         network = self.opened
-        for pooling in self.poolings:
-            network = pooling.into(network)
+        for number, pooling in enumerate(self.poolings):
+            network = pooling.into(network, self.poolings[:number])
         return network
 
     @cached_property
@@ -187,7 +195,7 @@ class ProjectedNetwork:
                 "name": node.name,
                 "states": [] if isinstance(node, Quantity) and not node.cuts else list(node.states),
                 "parents": list(node.parents),
-                "takes": kinds_taken(network, node),
+                "takes": kinds_taken(network, node) if node.name in self.opened else [],
             }
             for node in network.nodes
             if node.kind != "utility"

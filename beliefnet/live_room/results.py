@@ -2,7 +2,6 @@
 
 import math
 import statistics
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -10,7 +9,8 @@ from beliefnet.live_room import charts
 from beliefnet.live_room.open_questions import OpenQuestion, pool_of_intervals
 from beliefnet.live_room.polls import Poll
 from beliefnet.model.names import listing
-from beliefnet.present.document import Document, Heading, Item
+from beliefnet.present.document import Document, Heading, Item, Table
+from beliefnet.present.figures import Chart
 from beliefnet.present.html import render_html
 from beliefnet.workshop.decision_questions import Choice
 from beliefnet.workshop.questions import SLIPS
@@ -20,10 +20,10 @@ from beliefnet.workshop.room_views import (
     room_calibration,
     say_favourites,
     say_people,
-    say_pool_against_members,
 )
 
 ROUND_NAMES = {1: "First round", 2: "Second round"}
+MOST_SLIPS = 2
 
 
 def result_html(poll: Poll, *, with_answer: bool) -> str:
@@ -32,18 +32,24 @@ def result_html(poll: Poll, *, with_answer: bool) -> str:
     with_answer = with_answer and poll.exercise is not None
     answer = getattr(poll.question, "answer", None) if with_answer else None
     document: Document = [Heading(f"The answer is {poll.question.say(answer)}.")] if with_answer else []
-    for number in rounds:
-        sentences = [_say_pool(poll, number), *(_against_answer(tally_of(poll.marked(number))) if with_answer else [])]
-        text = " ".join(filter(None, sentences))
-        document.append(Item(f"{ROUND_NAMES[number]}.", text) if poll.round == 2 else text)
     if not rounds:
-        return _side_by_side("", [*document, "Nobody has guessed in time."])
+        return render_html([*document, "Nobody has guessed in time."])
+    names = [ROUND_NAMES[number] if poll.round == 2 else "" for number in rounds]
+    values = [list(poll.values(number).values()) for number in rounds]
+    tallies = [tally_of(poll.marked(number)) for number in rounds if with_answer]
+    columns = [_pooled_figures(poll, each) for each in values]
+    for column, tally in zip(columns, tallies, strict=False):
+        column |= _figures_against_answer(tally)
+    rows = [[label, *(column[label] for column in columns)] for label in columns[0]]
+    document.append(Table(["", *names], "<" * (1 + len(rounds)), [row for row in rows if any(row[1:])]))
     if len(rounds) == 2:
-        document.append(Item("How the room moved.", _say_movement(poll, with_answer)))
-    if with_answer:
-        document += [Item(f"{name.capitalize()}:", SLIPS[name]) for name in _slips_to_explain(poll, rounds)]
-    values = {ROUND_NAMES[number] if poll.round == 2 else "": list(poll.values(number).values()) for number in rounds}
-    return _side_by_side(charts.spread(poll, values, answer)._repr_html_(), document)
+        document.append(_say_movement(poll, with_answer))
+    if poll.kind == "interval" and len(values[-1]) > 1:
+        document.append(_say_overlap(values[-1]))
+    slips = dict.fromkeys(name for tally in tallies for name in tally.commonest_slips)
+    explained = render_html([Item(f"{name.capitalize()}:", SLIPS[name]) for name in list(slips)[:MOST_SLIPS]])
+    chart = charts.spread(poll, dict(zip(names, values, strict=True)), answer)
+    return _side_by_side(_image(chart), render_html(document)) + explained
 
 
 def summary_html(polls: Iterable[Poll]) -> str:
@@ -51,56 +57,51 @@ def summary_html(polls: Iterable[Poll]) -> str:
     if not (guesses := [guess for poll in polls for guess in poll.marked(1)]):
         return render_html(["Nobody has guessed at an exercise yet."])
     room = room_of(guesses)
-    chart = charts.calibration_curve(room.calibration)._repr_html_() if room.calibration.bands else ""
-    document = [*room_calibration(room), *pool_against_members(room)]
-    return _side_by_side(chart, document)
+    heading, counts, *rest = room_calibration(room)
+    sentences = [block for block in rest if not isinstance(block, Table)]  # the chart stands for the table
+    chart = _image(charts.calibration_curve(room.calibration)) if room.calibration.bands else ""
+    pool = render_html([*pool_against_members(room), *sentences[1:]])
+    return _side_by_side(render_html([heading, counts, *sentences[:1]]) + chart, pool)
 
 
-def _side_by_side(chart: str, document: Document) -> str:
-    chart = chart.replace('style="max-width:100%"', 'style="width:100%;background:white;border-radius:8px"', 1)
-    left = f'<div style="flex:1.2 1 20em;min-width:0">{chart}</div>' if chart else ""
-    right = f'<div style="flex:1 1 18em;min-width:0">{render_html(document)}</div>'
-    return f'<div style="display:flex;flex-wrap:wrap;gap:.4em 1.4em;break-inside:avoid">{left}{right}</div>'
+def _image(chart: Chart) -> str:
+    return chart._repr_html_().replace('"max-width:100%"', '"width:100%;background:white;border-radius:8px"', 1)
 
 
-def _say_pool(poll: Poll, round_number: int) -> str:
-    values, say = list(poll.values(round_number).values()), poll.question.say
-    people = f"{say_people(len(values))} answered."
+def _side_by_side(*parts: str) -> str:
+    columns = "".join(f'<div style="flex:1 1 19em;min-width:0">{part}</div>' for part in parts)
+    return f'<div style="display:flex;flex-wrap:wrap;gap:.4em 1.4em;break-inside:avoid">{columns}</div>'
+
+
+def _pooled_figures(poll: Poll, values: Sequence[Any]) -> dict[str, str]:
+    figures, say = {"People": str(len(values))}, poll.question.say
     if poll.kind == "choice":
-        counts = Counter(values)
-        favourites = [choice for choice in poll.question.choices if counts[choice] == max(counts.values())]
-        each = "" if len(favourites) == 1 else " each"
-        return f"{people} The commonest choice: {say_favourites(favourites)} ({counts[favourites[0]]}{each})."
+        return figures | {"Commonest choice": say_favourites(sorted(statistics.multimode(values)))}
     if poll.kind == "interval":
         low, middle, high = map(pool_of_intervals(values).quantile, (0.05, 0.5, 0.95))
-        pooled = f"The pool's 90% interval is {say((low, high))}, and its median {say(middle)}."
-        return f"{people} {pooled} {_say_overlap(values)}".strip()
-    median, ends = say(statistics.median(values)), dict.fromkeys(map(say, (min(values), max(values))))
-    spread = f", and guesses run from {' to '.join(ends)}" if len(ends) == 2 else ""
+        return figures | {"The pool's 90%": say((low, high)), "Its median": say(middle)}
+    median = say(statistics.median(values))
     if poll.kind == "amount":
-        return f"{people} The pooled guess (the median) is {median}{spread}."
-    return f"{people} The pooled guess is {say(pool_of_chances(values))}. The median is {median}{spread}."
+        return figures | {"Pooled guess (the median)": median}
+    return figures | {"Pooled guess": say(pool_of_chances(values)), "Median": median}
+
+
+def _figures_against_answer(tally: Tally) -> dict[str, str]:
+    slips, has_pool = tally.commonest_slips, tally.pool is not None and len(tally.guesses) > 1
+    commonest = f"{listing(slips)} ({tally.slips[slips[0]]}{' each' if len(slips) > 1 else ''})" if slips else ""
+    return {
+        "Right": str(tally.right),
+        "The pool beats": say_people(tally.pool_beats) if has_pool else "",
+        "Commonest slip": commonest,
+    }
 
 
 def _say_overlap(intervals: Sequence[tuple[float, float]]) -> str:
     """If intervals were well calibrated, the truth would lie in about nine in ten of them."""
-    if len(intervals) < 2:
-        return ""
     most = max(sum(low <= end <= high for low, high in intervals) for end, _ in intervals)
     if most == len(intervals):
         return "All the intervals overlap."
-    return f"Whatever the truth is, at least {len(intervals) - most} of the {len(intervals)} intervals miss it."
-
-
-def _against_answer(tally: Tally) -> list[str]:
-    slips = tally.commonest_slips
-    commonest = f"The commonest slip{'s' if len(slips) > 1 else ''}: {listing(slips)}" if slips else ""
-    count = f" ({tally.slips[slips[0]]}{' each' if len(slips) > 1 else ''})." if slips else ""
-    return [f"{tally.right or 'None'} had it right.", say_pool_against_members(tally), commonest + count]
-
-
-def _slips_to_explain(poll: Poll, rounds: Sequence[int]) -> list[str]:
-    return list(dict.fromkeys(name for each in rounds for name in tally_of(poll.marked(each)).commonest_slips))[:2]
+    return f"Whatever the truth is, it lies outside at least {len(intervals) - most} of the {len(intervals)} intervals."
 
 
 def _say_movement(poll: Poll, with_answer: bool) -> str:

@@ -16,11 +16,12 @@ from beliefnet.analysis.value_of_information.together import value_together
 from beliefnet.model.errors import QuestionError
 from beliefnet.model.names import Names, fold, listing
 from beliefnet.model.network import Network
-from beliefnet.model.odds import log_odds_of, read_number, say_odds, say_percent
+from beliefnet.model.odds import log_odds_of, say_odds, say_percent
 from beliefnet.present.document import Document, Table, say_number, shortened
 from beliefnet.present.node_phrases import state_statement, title_of
 from beliefnet.present.results import document_of
-from beliefnet.workshop.questions import ProbabilityQuestion, Question, Slip, without_words
+from beliefnet.workshop.questions import ProbabilityQuestion, Question, Slip
+from beliefnet.workshop.typed_guesses import read_amount
 from beliefnet.workshop.studies import Study, study_of
 
 MOST_OBSERVED = 4
@@ -148,7 +149,7 @@ class Value(Question):
         return value_together(self._diagram, self._observed, self.given).value
 
     def read(self, typed: str) -> float:
-        return read_number(without_words(typed).strip("$€£"))
+        return read_amount(typed)
 
     def say(self, answer: float) -> str:
         return say_number(answer, 4)

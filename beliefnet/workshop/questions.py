@@ -10,8 +10,7 @@ from beliefnet.model.intervention import intervene
 from beliefnet.model.network import Network
 from beliefnet.model.odds import say_percent
 from beliefnet.present.document import Document
-from beliefnet.workshop.typed_guesses import read_amount as read_amount
-from beliefnet.workshop.typed_guesses import read_chance as read_chance
+from beliefnet.workshop.typed_guesses import read_chance
 
 SLIPS = {
     "prior ignored": "That is what the evidence would say from even odds. It has to multiply the prior odds.",
@@ -32,10 +31,6 @@ SLIPS = {
     "known rival ignored": "That is what the finding would say alone. A cause already known explains it, in part.",
     "values added": "That adds up what each is worth alone. Together they can be worth more, or less.",
 }
-
-
-def without_words(typed: str) -> str:
-    return repr(read_amount(typed))
 
 
 class Slip(NamedTuple):

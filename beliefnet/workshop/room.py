@@ -3,7 +3,7 @@
 import statistics
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from beliefnet.model.display import Record
@@ -151,9 +151,17 @@ def room_of(guesses: Sequence[MarkedGuess]) -> Room:
         exercise = each.exercise
         asked.setdefault((exercise.number or 0, exercise.name, exercise.version, each.question), []).append(each)
     groups = [group for _, group in sorted(asked.items())]
-    tallies = tuple(tally_of(group) for group in groups)
+    versions: dict[tuple[str, int | None], str] = {}
+    tallies = []
+    for group in groups:
+        tally, version = tally_of(group), group[0].exercise.version
+        # Files from before and after a seed's numbers changed have one title, but different answers.
+        is_first = versions.setdefault((tally.exercise, tally.seed), version) == version
+        tallies.append(tally if is_first else replace(tally, _title=f"{tally._title}, with other numbers"))
     participants = len({each.participant for each in guesses})
-    return Room(participants, tallies, calibration(each.marking for each in guesses), _pool_score(groups, tallies))
+    return Room(
+        participants, tuple(tallies), calibration(each.marking for each in guesses), _pool_score(groups, tallies)
+    )
 
 
 def pool_of_chances(guesses: Sequence[float]) -> float:

@@ -48,7 +48,7 @@ def say_people(count: int) -> str:
     return f"{count} {'person' if count == 1 else 'people'}"
 
 
-def say_pooled(tally: Tally) -> str:
+def _say_pooled(tally: Tally) -> str:
     """Say the room's one guess: the pool of chances, the median amount, or the option that most chose."""
     if (middle := tally.median if tally.pool is None else tally.pool) is not None:
         return tally._asked.say(middle)
@@ -59,7 +59,7 @@ def say_favourites(favourites: Sequence[str]) -> str:
     return favourites[0] if len(favourites) == 1 else f"a tie between {listing(favourites)}"
 
 
-def say_pool_against_members(tally: Tally) -> str:
+def _say_pool_against_members(tally: Tally) -> str:
     if tally.pool is None or len(tally.guesses) < 2:
         return ""
     error = abs(error_in_decibels(tally.pool, tally.answer))
@@ -118,7 +118,7 @@ def pool_against_members(room: Room) -> Document:
 
 
 def _in_short(tally: Tally, is_first: bool) -> list[str]:
-    figures = str(tally.question), str(len(tally.guesses)), tally._asked.say(tally.answer), say_pooled(tally)
+    figures = str(tally.question), str(len(tally.guesses)), tally._asked.say(tally.answer), _say_pooled(tally)
     return [tally._title if is_first else "", *figures, listing(tally.commonest_slips) if tally.slips else ""]
 
 
@@ -128,8 +128,8 @@ def _in_full(tally: Tally) -> Document:
     room_said = listing(f"{name} {say(figure)}" for name, figure in figures.items() if figure is not None)
     sentences = [
         f"The answer is {say(tally.answer)}.",
-        f"The room: {say_pooled(tally) if tally.median is None else room_said}.",
-        say_pool_against_members(tally),
+        f"The room: {_say_pooled(tally) if tally.median is None else room_said}.",
+        _say_pool_against_members(tally),
         f"Slips: {listing(f'{name} ({count})' for name, count in tally.slips.items())}." if tally.slips else "",
     ]
     return [Item(f"{tally.question}.", tally._asked.text), " ".join(filter(None, sentences)), _spread(tally)]

@@ -17,7 +17,7 @@ body { max-width: 52em }
 .opening, li, .blank, .lesson { break-inside: avoid }
 .blank h2, .opening h2 { margin-bottom: .3em }
 .opening { display: flow-root; break-after: avoid }
-.opening img { float: right; max-width: 46% !important; max-height: 12em; margin: .3em 0 .3em 1.2em }
+.opening img { float: right; max-width: 46% !important; max-height: 15em; margin: .3em 0 .3em 1.2em }
 ol { padding-left: 1.6em; margin: .5em 0 }
 li { margin: .7em 0 }
 li::marker { font-weight: 700 }
