@@ -21,8 +21,8 @@ from beliefnet.present.document import Document, Table, say_number, shortened
 from beliefnet.present.node_phrases import state_statement, title_of
 from beliefnet.present.results import document_of
 from beliefnet.workshop.questions import ProbabilityQuestion, Question, Slip
-from beliefnet.workshop.typed_guesses import read_amount
 from beliefnet.workshop.studies import Study, study_of
+from beliefnet.workshop.typed_guesses import read_amount
 
 MOST_OBSERVED = 4
 MOST_UNGROUPED, MOST_CAUSE_STATES = 2, 3
