@@ -23,6 +23,7 @@ from beliefnet.model.formulas.syntax import parse as parse_formula
 from beliefnet.model.names import Names
 from beliefnet.model.network import Network
 from beliefnet.model.nodes import Node
+from beliefnet.model.odds import remainder
 from beliefnet.model.parameters import Parameter
 from beliefnet.model.quantity import Quantity
 from beliefnet.model.rules import Rule, rule_named
@@ -255,7 +256,7 @@ def _formula_row(row: Any, states: States) -> Any:
     if len(states) != 2 or any(isinstance(cell, str) and ":" in cell for cell in row):  # which would be read as odds
         return _tidy(row)
     for state, cell, other in zip(states, row, row[::-1], strict=True):
-        if other == (REST if isinstance(cell, str) else 1 - cell):
+        if other == (REST if isinstance(cell, str) else remainder(cell)):
             return _tidy(cell) if state == states.names[0] == states.foremost else {state: _tidy(cell)}
     return _tidy(row)
 

@@ -1,9 +1,11 @@
 """Probabilities and odds, read as people type them and written as people say them."""
 
+import contextlib
 import math
 import re
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextvars import ContextVar
 from fractions import Fraction
 from typing import Any
 
@@ -17,6 +19,25 @@ Row = Probability | Sequence[Probability] | Mapping[Any, Probability]
 SPOKEN_TERMS = 100, 10  # the largest: 10:3 is clearer than 3.33:1, but 43:15 is not clearer than 2.87:1
 DECIMAL_UNITS = 10**12  # a number with more decimals than these was computed, and not typed
 BARELY_POSSIBLE, NEARLY_CERTAIN = math.nextafter(0, 1), math.nextafter(1, 0)
+_in_binary = ContextVar("in_binary", default=False)
+
+
+@contextlib.contextmanager
+def reading_in_binary() -> Iterator[None]:
+    """Read "0.7%" as 0.7 / 100, and the rest of 0.8 as 1 - 0.8, for a hash that depends on their last digits."""
+    token = _in_binary.set(True)
+    try:
+        yield
+    finally:
+        _in_binary.reset(token)
+
+
+def _hundredth(number: float) -> float:
+    """Return the decimal that a percentage stands for: 0.7 / 100 is 0.006999999999999999."""
+    if number.is_integer() or abs(number) > 100 or _in_binary.get():
+        return number / 100
+    units = round(number * DECIMAL_UNITS)
+    return units / (100 * DECIMAL_UNITS) if units / DECIMAL_UNITS == number else number / 100
 
 
 def read_number(typed: object) -> float:
@@ -39,7 +60,7 @@ def read_weight(typed: object) -> float:
     text = str(typed).strip()
     parts = re.split(r"/| in | out of ", text)
     if text.endswith("%"):
-        weight = read_number(text[:-1]) / 100
+        weight = _hundredth(read_number(text[:-1]))
     elif len(parts) == 2 and all(re.search(r"\d", part) for part in parts):
         above, below = map(read_number, parts)
         if not below:
@@ -96,6 +117,8 @@ def remainder(*probabilities: float) -> float:
     >>> remainder(0.8), 1 - 0.8, remainder(0.7, 0.2), remainder(1 / 3) == 1 - 1 / 3
     (0.2, 0.19999999999999996, 0.1, True)
     """
+    if _in_binary.get():
+        return 1 - math.fsum(probabilities)
     left = DECIMAL_UNITS
     for probability in probabilities:
         if not 0 <= probability <= 1 or (units := round(probability * DECIMAL_UNITS)) / DECIMAL_UNITS != probability:
@@ -116,9 +139,13 @@ def read_row(
     typed: Row,
     states: Names,
     read: Callable[[Any], Any] = read_probability,
-    complement: Callable[[Any], Any] = lambda probability: 1 - probability,
+    complement: Callable[[Any], Any] = remainder,
 ) -> list[Any]:
-    """Read one probability for each state. With two states, one of them is enough."""
+    """Read one probability for each state. With two states, one of them is enough.
+
+    >>> [read_row(typed, Names(["yes", "no"], "a state")) for typed in (0.8, "0.7%")]
+    [[0.8, 0.2], [0.007, 0.993]]
+    """
     typed = states.labelled(typed)
     if isinstance(typed, str) and ":" in typed:
         return states.arrange(read_odds(typed))

@@ -15,6 +15,7 @@ from beliefnet.model.errors import BeliefNetError, FileError
 from beliefnet.model.names import Names, first_repeat, listing, several
 from beliefnet.model.network import Network
 from beliefnet.model.nodes import NO_TEXTS
+from beliefnet.model.odds import reading_in_binary
 from beliefnet.model.rules import read_by_rules
 from beliefnet.model.stated_conditions import stated_conditions
 from beliefnet.workshop.belief_questions import Belief, Pool
@@ -277,6 +278,7 @@ def _filled(value: Any, numbers: Mapping[str, str]) -> Any:
     )
 
 
+@reading_in_binary()  # versions, which answer files hold, are hashes of the numbers as so read
 def _built(template: _Template, seed: int | None, numbers: Mapping[str, str]) -> tuple[Exercise, str]:
     """Return the exercise with these numbers, and the first check that fails, if any does."""
     file = template.file

@@ -16,7 +16,7 @@ from beliefnet.model.errors import JudgementError
 from beliefnet.model.names import Names, fold
 from beliefnet.model.network import Network
 from beliefnet.model.nodes import Chance
-from beliefnet.model.odds import log_odds_of, probability_from_log_odds, read_probability, remainder, say_percent
+from beliefnet.model.odds import log_odds_of, probability_from_log_odds, read_probability, say_percent
 
 BELIEF, SCENARIO = "My belief", "What I saw"
 SIGHTINGS = {"yes": "yes", "no": "no", "have not looked": None}
@@ -89,11 +89,7 @@ def own_belief(person: Interviewer) -> OwnBelief:
     kind = person.ask("What kind of case is this? For example: job interviews that felt good.", _text)
     prior = _checked_by_bet(person, person.ask("Among such cases, how often is a belief like yours true?", _uncertain))
     wording: dict[str, Any] = {"label": claim, "phrases": {"true": claim.rstrip(".")}}
-    nodes = [
-        Chance(
-            BELIEF, ["true", "false"], table=[prior, remainder(prior)], note=f"The reference class: {kind}", **wording
-        )
-    ]
+    nodes = [Chance(BELIEF, ["true", "false"], table=prior, note=f"The reference class: {kind}", **wording)]
     for side in ("true", "not true"):
         person.tell([f"What would you expect to see if it were {side}? List signs, whether or not you have seen them."])
         while len(nodes) <= MOST_SIGNS and (sign := _sign(person, side, nodes)):
@@ -154,5 +150,4 @@ def _sign(person: Interviewer, side: str, nodes: list[Chance]) -> Chance | None:
     table = {state: person.ask(f"How likely is “{name}” {case}?", _uncertain) for state, case in cases.items()}
     if parent == BELIEF and (table["true"] - table["false"]) * (1 if side == "true" else -1) < 0:
         person.tell(["By those numbers it is a sign of the opposite, and it will count that way."])
-    rows = {state: [chance, remainder(chance)] for state, chance in table.items()}
-    return Chance(name, parents=[parent], table=rows, phrases={"yes": name, "no": f"not seen: {name}"})
+    return Chance(name, parents=[parent], table=table, phrases={"yes": name, "no": f"not seen: {name}"})
