@@ -96,9 +96,13 @@ function questionScreen(view) {
   const canPool = question.is_open_question && question.kind !== "choice" && question.answered > 0;
   const share = `width:${(100 * question.answered) / Math.max(1, view.joined)}%`;
   return [
-    h("h1", null, question.heading),
+    isOpen && h("h1", null, question.heading),
     h("div", { class: "story" }, isOpen && story(question)),
-    questionText(isOpen ? question : { ...question, earlier: [] }),
+    questionText(
+      isOpen
+        ? question
+        : { ...question, earlier: [], place: [question.heading, question.place].filter(Boolean).join(" · ") },
+    ),
     isOpen && intervalGuide(question),
     isOpen && question.choices.length > 0 && h("p", null, question.choices.join(" · ")),
     isOpen && h("h2", { class: "count", role: "status" }, `${question.answered} of ${view.joined} have answered`),
@@ -158,9 +162,6 @@ function header(view) {
     isListOpen = !isListOpen;
     draw();
   };
-  const finish = () =>
-    (view.finished || confirm("Finish? Everyone is shown how their guesses did. You can go on afterwards.")) &&
-    steer("finish");
   const paces = [
     ["led", "I pick the question"],
     ["own", "At their own pace"],
@@ -173,7 +174,7 @@ function header(view) {
     tab("Question", "question", view.question ? undefined : () => steer("pick", { poll: view.first })),
     button("Ask your own", () => setAsking(true), { "aria-pressed": String(isAsking) }),
     tab("Network", "network"),
-    tab("Finish", "summary", finish),
+    tab("Finish", "summary", () => steer("finish")),
     select("Pace", paces, view.own_pace ? "own" : "led", (pace) => steer("pace", { own: pace === "own" })),
     h("span", { class: "joined" }, h("b", null, joining().chosen?.address), ` · ${view.joined} joined`),
   );

@@ -137,6 +137,7 @@ function questionScreen(view) {
     draw();
     document.querySelector("input")?.focus();
   };
+  const mark = () => guess({ ...question, round: question.to_mark.round }, question.to_mark.typed);
   return [
     view.exercises ? exercisePicker(view) : h("h1", null, question.heading),
     h("div", { class: "story" }, story(question)),
@@ -145,6 +146,7 @@ function questionScreen(view) {
     alertOf(refusal),
     h("p", { class: "status", role: "status" }, status(question)),
     question.takes_guess && !isTyping && button("Change my guess", change),
+    question.to_mark && h("div", { class: "row" }, button("See the answer", mark, { class: "primary wide" })),
     serverHtml(question.marking, { class: "marking" }),
     lessonOf(question.lesson),
     view.exercises && onward(view),
@@ -158,7 +160,7 @@ function screen(view) {
   const [heading, text] =
     view.screen === "waiting"
       ? ["You are in", "The first question will appear here. No name goes with your guesses."]
-      : ["That is the end", view.calibration ? "" : "You made no guesses at the exercises."];
+      : ["That is the end", view.calibration ? "" : "None of your guesses has been marked."];
   return [h("h1", null, heading), alertOf(refusal), h("p", null, text), serverHtml(view.calibration)];
 }
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, PercentFormatter
 
-from beliefnet.live_room.open_questions import pool_of_intervals
+from beliefnet.live_room.open_questions import middle_ninety, pool_of_intervals
 from beliefnet.live_room.polls import Poll
 from beliefnet.model.odds import say_percent
 from beliefnet.present.document import say_number
@@ -21,7 +21,7 @@ GUESSES, ANSWER, POOL = "#3b7dd8", "#1d7f45", "#b3541e"
 TYPE_SIZE, BINS = 13, 50
 EXTREME = 0.02  # a pool or an answer nearer to certainty than this is lost on an even scale
 FARTHEST = 6  # powers of ten in the odds
-OUTLIER = 5  # an amount this many ranges beyond the middle 80% is drawn at the edge
+OUTLIER = 5  # an amount this many ranges beyond the middle 80% is left off the scale
 Rounds = Mapping[str, Sequence[Any]]
 
 
@@ -30,7 +30,7 @@ def spread(poll: Poll, rounds: Rounds, answer: Any) -> Chart:
     chart = Chart()
     chart.figure.clear()
     chart.axes = list(chart.figure.subplots(len(rounds), 1, sharex=True, sharey=True, squeeze=False)[:, 0])
-    chart.figure.set_size_inches(6.4, 3.4 if len(rounds) == 1 else 4.6)
+    chart.figure.set_size_inches(6.4, 3.4 if len(rounds) == 1 else 4.2)
     by_kind: dict[str, Any] = {"probability": _chances, "amount": _amounts, "interval": _intervals, "choice": _choices}
     by_kind[poll.kind](chart, poll, rounds, answer)
     for axes, name in zip(chart.axes, rounds, strict=True):
@@ -97,13 +97,13 @@ def _amounts(chart: Chart, poll: Poll, rounds: Rounds, answer: float | None) -> 
     ends = [0, *_without_outliers(everyone), *medians, answer or 0]
     low, high = min(ends), max(ends) if max(ends) > min(ends) else 1
     for axes, guesses, median in zip(chart.axes, rounds.values(), medians, strict=True):
-        _histogram(axes, guesses, low, high)
+        _histogram(axes, [guess for guess in guesses if low <= guess <= high], low, high)
         _lines(
             axes, (median, poll.question.say(median)), None if answer is None else (answer, poll.question.say(answer))
         )
     _number_axis(chart.axes[-1])
     if beyond := sum(not low <= guess <= high for guess in everyone):
-        chart.axes[-1].set_xlabel(f"Off the scale, and drawn at its edge: {beyond}", fontsize=TYPE_SIZE)
+        chart.axes[-1].set_xlabel(f"Guesses off the scale: {beyond}", fontsize=TYPE_SIZE)
 
 
 def _number_axis(axes: Any) -> None:
@@ -113,7 +113,7 @@ def _number_axis(axes: Any) -> None:
 
 def _intervals(chart: Chart, poll: Poll, rounds: Rounds, _: None) -> None:
     ends = [end for intervals in rounds.values() for interval in intervals for end in interval]
-    pools = [list(map(pool_of_intervals(intervals).quantile, (0.05, 0.5, 0.95))) for intervals in rounds.values()]
+    pools = [middle_ninety(pool_of_intervals(intervals)) for intervals in rounds.values()]
     shown = [*_without_outliers(ends), *np.ravel(pools)]
     low, high = min(shown), max(shown)
     if in_logs := min(ends) > 0 and high > 100 * low:

@@ -3,10 +3,11 @@
 import itertools
 from typing import Any
 
-from beliefnet.live_room.participant_view import asked, working_of
+from beliefnet.live_room.participant_view import WORKING_WAITS, asked, working_of
 from beliefnet.live_room.polls import Poll
 from beliefnet.live_room.results import result_html, summary_html
 from beliefnet.live_room.room import LiveRoom
+from beliefnet.present.html import render_html
 
 
 def instructor_view(room: LiveRoom) -> dict[str, Any]:
@@ -43,14 +44,17 @@ def result(room: LiveRoom) -> dict[str, Any]:
     """Return the charts and sentences of the present screen, which are slow to make."""
     steering = room.steering
     if steering.screen == "summary":
-        return {"html": summary_html(room.polls.values())}
+        polls = [poll for poll in room.polls.values() if poll.exercise and poll.counted(1)]
+        hidden = sum(not poll.is_answer_out for poll in polls)  # whose answers the figures would give away
+        remark = [f"Questions left out, since their answers have not been revealed: {hidden}."] if hidden else []
+        return {"html": summary_html(poll for poll in polls if poll.is_answer_out) + render_html([*remark])}
     if not steering.poll or (poll := room.poll(steering.poll)).shown == "nothing":
         return {"html": ""}
     found: dict[str, Any] = {"html": result_html(poll, with_answer=poll.shown == "answer")}
     if poll.exercise and poll.shown == "answer":
         # As on a phone, the working and the lesson wait for the questions whose answers they hold.
         revealed = [each.shown == "answer" for each in room.polls_beside(poll)]
-        found["working"] = working_of(poll.question) if all(revealed[: poll.index]) else None
+        found["working"] = working_of(poll.question) if all(revealed[: poll.index]) else WORKING_WAITS
         found["lesson"] = poll.exercise.takeaway if all(revealed) and poll.index + 1 == len(revealed) else None
     return found
 
@@ -67,4 +71,4 @@ def _in_list(poll: Poll) -> dict[str, Any]:
 
 
 def _fingerprint(poll: Poll) -> int:
-    return hash(tuple(frozenset(poll.counted(number).items()) for number in poll.guesses))
+    return hash((poll.is_answer_out, *(frozenset(poll.counted(number).items()) for number in poll.guesses)))

@@ -13,6 +13,8 @@ from beliefnet.workshop.calibration import calibration
 from beliefnet.workshop.marking import mark
 from beliefnet.workshop.questions import Question
 
+WORKING_WAITS = render_html(["The working holds the answers to the earlier questions, so it waits for those."])
+
 
 def participant_view(room: LiveRoom, participant: str, wanted: str | None) -> dict[str, Any]:
     """`wanted` is the poll that someone who goes at their own pace has turned to."""
@@ -46,7 +48,7 @@ def asked(room: LiveRoom, poll: Poll) -> dict[str, Any]:
 
 def _at_own_pace(room: LiveRoom, participant: str, wanted: str | None) -> dict[str, Any]:
     polls = [poll for poll in room.polls.values() if poll.exercise]
-    to_do = [poll for poll in polls if not poll.latest_guess(participant)]
+    to_do = [poll for poll in polls if not poll.is_marked_for(participant)]
     poll = next((each for each in polls if each.id == wanted), (to_do or polls)[0])
     poll = next((each for each in to_do if each.exercise is poll.exercise and each.index < poll.index), poll)
     place, exercises = next(number for number, each in enumerate(polls) if each is poll), []
@@ -79,15 +81,17 @@ def _own_question(room: LiveRoom, poll: Poll, participant: str) -> dict[str, Any
         "is_late": bool(current and not current.counts),
         "marking": None,
     }
-    if latest and poll.exercise and (poll.shown == "answer" or (current and current.is_marked)):
+    if latest and poll.exercise and poll.is_marked_for(participant):
         # The working goes through the earlier questions' answers, and the lesson can tell them all.
-        guessed = [bool(each.latest_guess(participant)) for each in room.polls_beside(poll)]
-        is_last = poll.index + 1 == len(guessed)
+        known = [each.is_marked_for(participant) for each in room.polls_beside(poll)]
         view |= {
             "marking": _marking(poll.question, latest.typed),
-            "working": working_of(poll.question) if all(guessed[: poll.index]) else None,
-            "lesson": poll.exercise.takeaway if is_last and all(guessed) else None,
+            "working": working_of(poll.question) if all(known[: poll.index]) else WORKING_WAITS,
+            "lesson": poll.exercise.takeaway if all(known) and poll.index + 1 == len(known) else None,
         }
+    elif latest and room.steering.own_pace and (current or view["is_closed"]):
+        # A guess from when the instructor led is marked only if its maker asks, by sending it again.
+        view["to_mark"] = {"round": poll.round if current else 1, "typed": latest.typed}
     return view
 
 
@@ -106,6 +110,7 @@ def _calibration(room: LiveRoom, participant: str) -> str | None:
     marks = [
         poll.marking(guess.typed)
         for poll in room.polls.values()
-        if poll.exercise and (guess := poll.guesses[1].get(participant) or poll.guesses[2].get(participant))
+        if (poll.is_marked_for(participant) or poll.shown == "answer")
+        and (guess := poll.guesses[1].get(participant) or poll.guesses[2].get(participant))
     ]
     return render_html(document_of(calibration(marks))) if marks else None

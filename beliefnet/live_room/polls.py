@@ -1,7 +1,8 @@
 """A question as it is put to the room, and the guesses that come back in each round."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
@@ -78,6 +79,17 @@ class Poll:
     def latest_guess(self, participant: str) -> Guess | None:
         return self.guesses[2].get(participant) or self.guesses[1].get(participant)
 
+    def is_marked_for(self, participant: str) -> bool:
+        """Say whether someone may see the answer. A second round hides it again, until they have guessed."""
+        guess = self.guesses[self.round].get(participant) if self.shown == "nothing" else self.latest_guess(participant)
+        return bool(self.exercise and guess and (guess.is_marked or self.shown == "answer"))
+
+    @property
+    def is_answer_out(self) -> bool:
+        """Whether the answer has been revealed, or anyone has had their guess marked."""
+        is_marked = any(guess.is_marked for guesses in self.guesses.values() for guess in guesses.values())
+        return self.shown == "answer" or self.answer_seen_between_rounds or is_marked
+
     def takes_guess_from(self, participant: str) -> bool:
         """A guess can be changed until its round closes or it is marked. After that only a first guess is taken."""
         if self.shown != "nothing":
@@ -87,14 +99,16 @@ class Poll:
 
     def checked_guess(self, participant: str, round_number: int, typed: str, marked_at_once: bool) -> Guess:
         typed, earlier = " ".join(typed.split()), self.guesses[round_number].get(participant)
+        marked_at_once = marked_at_once and self.exercise is not None
         if earlier and earlier.typed == typed and (earlier.counts or self.shown != "nothing"):
-            return earlier  # sent twice, or again after a lost reply
+            # It was sent twice, or again after a lost reply, or to have it marked.
+            return earlier._replace(is_marked=earlier.is_marked or marked_at_once)
         if round_number != self.round or not self.takes_guess_from(participant):
             raise QuestionError(f"“{typed[:LONGEST_GUESS]}” was not counted: it is too late to guess in that round.")
         if not 0 < len(typed) <= LONGEST_GUESS:
             raise QuestionError(f"Type a guess, of at most {LONGEST_GUESS} characters.")
         self.question.read(typed)
-        return Guess(typed, self.shown == "nothing", marked_at_once and self.exercise is not None)
+        return Guess(typed, self.shown == "nothing", marked_at_once)
 
     def with_guesses(self, round_number: int, guesses: Mapping[str, Guess | None]) -> "Poll":
         """None removes a participant's guess."""
@@ -112,11 +126,14 @@ class Poll:
     def in_second_round(self) -> "Poll":
         if self.round == 2:
             return self
-        seen = self.shown == "answer" or any(guess.is_marked for guess in self.guesses[1].values())
-        return replace(self, round=2, shown="nothing", answer_seen_between_rounds=seen)
+        return replace(self, round=2, shown="nothing", answer_seen_between_rounds=self.is_answer_out)
 
 
-def polls_of(exercise: Exercise) -> Sequence[Poll]:
-    """A poll's id outlives changes of wording. It is a hash, since an exercise's name can give its point away."""
-    ids = (hashlib.sha256(f"{exercise.name} {each}".encode()).hexdigest()[:12] for each in exercise.question_versions)
-    return [Poll(poll_id, exercise.questions[index], exercise, index) for index, poll_id in enumerate(ids)]
+def polls_of(exercises: Iterable[Exercise]) -> Iterator[Poll]:
+    """An id outlives new wording and new files. It is a hash, since an exercise's name can give its point away."""
+    uses = Counter[str]()
+    for exercise in exercises:
+        for index, version in enumerate(exercise.question_versions):
+            uses[key := f"{exercise._file.short_name} {version}"] += 1
+            poll_id = hashlib.sha256(f"{key} {uses[key]}".encode()).hexdigest()[:12]
+            yield Poll(poll_id, exercise.questions[index], exercise, index)

@@ -1,6 +1,7 @@
 """The network on the instructor's page, into whose nodes the room's answers are pooled."""
 
 import itertools
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
@@ -12,7 +13,7 @@ from beliefnet.analysis.posteriors.beliefs import beliefs
 from beliefnet.formats import toml
 from beliefnet.judgement import pool, with_row
 from beliefnet.judgement.cpt_rows import find_row
-from beliefnet.live_room.open_questions import NinetyPercent, OpenQuestion, pool_of_intervals
+from beliefnet.live_room.open_questions import NinetyPercent, OpenQuestion, middle_ninety, pool_of_intervals
 from beliefnet.live_room.polls import Poll
 from beliefnet.live_room.saved_rooms import SavedRoom
 from beliefnet.model.errors import BeliefNetError, QuestionError, attempt
@@ -31,6 +32,7 @@ from beliefnet.workshop.room_views import say_people
 from beliefnet.workspace.edit_history import check_size
 
 MOST_MOVES = 10
+SCALED_UNIT = re.compile(r"%|‰|per ?cent|thousand|illion|000", re.IGNORECASE)
 SMALLEST_MOVE = 0.0005  # less would print as no change
 
 
@@ -71,13 +73,22 @@ class Pooling:
         node: Any = network[self.node]
         if self.question.kind not in kinds_taken(network, node):
             raise QuestionError(f"{node.name} cannot take {'a probability' if is_chance else 'an interval'}.")
+        self._check_unit(node)
         if isinstance(node, Quantity) and node.formula is not None:
-            if node.unit and self.question.unit and fold(node.unit) != fold(self.question.unit):
-                raise QuestionError(f"{node.name} is in {node.unit}, but the room answered in {self.question.unit}.")
             return network.replace(replace(node, formula=self.pooled))
         network = network.replace(replace(node, table=network.table(node.name)))  # a rule becomes rows
         row = self._row_with_chance(network, earlier) if is_chance else self._row_of_intervals(node)
         return with_row(network, node.name, pool([row]), self.given)
+
+    def _check_unit(self, node: Node) -> None:
+        theirs, ours = getattr(node, "unit", ""), self.question.unit
+        if theirs and ours and fold(theirs) != fold(ours):
+            raise QuestionError(f"{node.name} is in {theirs}, but the room answered in {ours}.")
+        if not theirs and SCALED_UNIT.search(ours):
+            raise QuestionError(
+                f"The room answered in {ours}, but {node.name} has no unit, so its scale may be another. "
+                "Ask again with no unit, for numbers as the node has them."
+            )
 
     def _row_with_chance(self, network: Network, earlier: Sequence["Pooling"]) -> dict[str, float]:
         """States that the room has judged keep their chances. The others share the rest in their proportions."""
@@ -110,7 +121,7 @@ class Pooling:
         source = f"from {say_people(len(self.answers))} on “{self.question.text}”"
         if self.question.kind == "probability":
             return f"{self.node} = {self.state or 'yes'}{given} has a chance of {say_percent(self.pooled)}, {source}"
-        ends = self.question.say((self.pooled.quantile(0.05), self.pooled.quantile(0.95)))
+        ends = self.question.say(middle_ninety(self.pooled)[::2])
         return f"{self.node}{given} has a 90% interval of {ends}, {source}"
 
 

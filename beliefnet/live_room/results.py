@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from beliefnet.live_room import charts
-from beliefnet.live_room.open_questions import OpenQuestion, pool_of_intervals
+from beliefnet.live_room.open_questions import OpenQuestion, middle_ninety, pool_of_intervals
 from beliefnet.live_room.polls import Poll
 from beliefnet.model.names import listing
 from beliefnet.present.document import Document, Heading, Item, Table
@@ -23,7 +23,6 @@ from beliefnet.workshop.room_views import (
 )
 
 ROUND_NAMES = {1: "First round", 2: "Second round"}
-MOST_SLIPS = 2
 
 
 def result_html(poll: Poll, *, with_answer: bool) -> str:
@@ -41,13 +40,13 @@ def result_html(poll: Poll, *, with_answer: bool) -> str:
     for column, tally in zip(columns, tallies, strict=False):
         column |= _figures_against_answer(tally)
     rows = [[label, *(column[label] for column in columns)] for label in columns[0]]
-    document.append(Table(["", *names], "<" * (1 + len(rounds)), [row for row in rows if any(row[1:])]))
     if len(rounds) == 2:
         document.append(_say_movement(poll, with_answer))
+    headings = ["", *(name.removesuffix(" round") for name in names)]
+    document.append(Table(headings, "<" * len(headings), [row for row in rows if any(row[1:])]))
     if poll.kind == "interval" and len(values[-1]) > 1:
         document.append(_say_overlap(values[-1]))
-    slips = dict.fromkeys(name for tally in tallies for name in tally.commonest_slips)
-    explained = render_html([Item(f"{name.capitalize()}:", SLIPS[name]) for name in list(slips)[:MOST_SLIPS]])
+    explained = render_html(_commonest_slip(tallies))
     chart = charts.spread(poll, dict(zip(names, values, strict=True)), answer)
     return _side_by_side(_image(chart), render_html(document)) + explained
 
@@ -55,7 +54,7 @@ def result_html(poll: Poll, *, with_answer: bool) -> str:
 def summary_html(polls: Iterable[Poll]) -> str:
     """First rounds only, since second guesses follow talk, and perhaps the answer."""
     if not (guesses := [guess for poll in polls for guess in poll.marked(1)]):
-        return render_html(["Nobody has guessed at an exercise yet."])
+        return render_html(["There are no marked guesses yet."])
     room = room_of(guesses)
     heading, counts, *rest = room_calibration(room)
     sentences = [block for block in rest if not isinstance(block, Table)]  # the chart stands for the table
@@ -76,9 +75,13 @@ def _side_by_side(*parts: str) -> str:
 def _pooled_figures(poll: Poll, values: Sequence[Any]) -> dict[str, str]:
     figures, say = {"People": str(len(values))}, poll.question.say
     if poll.kind == "choice":
-        return figures | {"Commonest choice": say_favourites(sorted(statistics.multimode(values)))}
+        return figures | {
+            "Commonest choice": say_favourites(
+                sorted(statistics.multimode(values), key=list(poll.question.choices).index)
+            )
+        }
     if poll.kind == "interval":
-        low, middle, high = map(pool_of_intervals(values).quantile, (0.05, 0.5, 0.95))
+        low, middle, high = middle_ninety(pool_of_intervals(values))
         return figures | {"The pool's 90%": say((low, high)), "Its median": say(middle)}
     median = say(statistics.median(values))
     if poll.kind == "amount":
@@ -87,13 +90,23 @@ def _pooled_figures(poll: Poll, values: Sequence[Any]) -> dict[str, str]:
 
 
 def _figures_against_answer(tally: Tally) -> dict[str, str]:
-    slips, has_pool = tally.commonest_slips, tally.pool is not None and len(tally.guesses) > 1
-    commonest = f"{listing(slips)} ({tally.slips[slips[0]]}{' each' if len(slips) > 1 else ''})" if slips else ""
+    has_pool = tally.pool is not None and len(tally.guesses) > 1
     return {
         "Right": str(tally.right),
         "The pool beats": say_people(tally.pool_beats) if has_pool else "",
-        "Commonest slip": commonest,
     }
+
+
+def _commonest_slip(tallies: Sequence[Tally]) -> Document:
+    """It is that of the first round in which there was one, and is followed into the second."""
+    if not (slips := next(filter(None, (tally.commonest_slips for tally in tallies)), None)):
+        return []
+    lead = "Commonest slip" if len(slips) == 1 else "Tied for commonest slip"
+
+    def counts(name: str) -> str:
+        return ", then ".join(f"{tally.slips.get(name, 0)} of {len(tally.guesses)}" for tally in tallies)
+
+    return [Item(f"{lead}: {name} ({counts(name)}).", SLIPS[name]) for name in slips]
 
 
 def _say_overlap(intervals: Sequence[tuple[float, float]]) -> str:

@@ -34,7 +34,7 @@ class LiveRoom:
     def __init__(self, saved: SavedRoom, exercises: Sequence[Exercise]) -> None:
         self.saved, self.exercises = saved, exercises
         self.participants: dict[str, dict[str, Any]] = saved.under("participant/")
-        self.polls = {poll.id: poll for exercise in exercises for poll in polls_of(exercise)}
+        self.polls = {poll.id: poll for poll in polls_of(exercises)}
         records = saved.under("poll/")
         for poll_id, record in sorted(records.items(), key=lambda each: each[1]["index"]):
             if record["open"]:
@@ -73,14 +73,12 @@ class LiveRoom:
     def guess(self, participant: str, poll_id: str, round_number: int, typed: str) -> None:
         if round_number not in ROUNDS:
             raise QuestionError("There are only two rounds.")
-        poll, at_once = self.poll(poll_id), self.steering.own_pace or self.steering.finished
+        poll, at_once = self.poll(poll_id), self.steering.own_pace
         guess = poll.checked_guess(participant, round_number, typed, at_once)
         self._save(guesses={(poll_id, round_number): {participant: guess}})
 
     def steer(self, **changes: Any) -> None:
-        steering = replace(self.steering, **changes)
-        # From now on people see the marking of what they have guessed, so those guesses must stay as they are.
-        self._save(steering=steering, guesses=self._all_marked() if steering.own_pace or steering.finished else {})
+        self._save(steering=replace(self.steering, **changes))
 
     def pick(self, poll_id: str) -> None:
         """Project a question. Unless people go at their own pace and it is an exercise's, put it to the room too."""
@@ -109,8 +107,9 @@ class LiveRoom:
         entry = self.participants.get(participant) or self._new_participant()
         if recency < entry.get("recency", recency):
             return f"Left out {filename}: a later file from the same person is in the room."
+        ids = {(poll.exercise, poll.index): poll.id for poll in self.polls.values()}
         found = {
-            polls_of(exercise)[index].id: typed
+            ids[exercise, index]: typed
             for exercise in self.exercises
             for index, typed in answers.guesses_by_question(exercise).items()
         }
@@ -146,17 +145,6 @@ class LiveRoom:
             for poll in self.polls.values()
             if (gone := poll.guesses[1].keys() & participants)
         }
-
-    def _all_marked(self) -> GuessChanges:
-        changes = {
-            (poll.id, number): {
-                who: each._replace(is_marked=True) for who, each in guesses.items() if not each.is_marked
-            }
-            for poll in self.polls.values()
-            for number, guesses in poll.guesses.items()
-            if poll.exercise
-        }
-        return {key: guesses for key, guesses in changes.items() if guesses}
 
     def _save(
         self,

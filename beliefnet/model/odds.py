@@ -237,7 +237,8 @@ def say_percent(probability: float) -> str:
         return f"{rounded}%" if float(rounded) >= 0.0001 else "<0.0001%"
     if 0.9995 <= probability < 1:
         return ">99.9%"
-    return f"{100 * probability:.1f}".removesuffix(".0") + "%"
+    # Two ways of working out 46.25% must not round apart.
+    return f"{round(100 * probability, 9):.1f}".removesuffix(".0") + "%"
 
 
 def say_probability(probability: float, digits: int) -> str:

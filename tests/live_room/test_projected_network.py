@@ -60,6 +60,20 @@ def test_intervals_are_mixed(room):
         assert belief.below(15) == pytest.approx(below(15), abs=0.003)
     with pytest.raises(bn.QuestionError, match="Size is in m, but the room answered in km"):
         pooled(room, network, "interval", answers, "Size", unit="km")
+    with pytest.raises(bn.QuestionError, match="answered in %, but Band has no unit"):
+        pooled(room, network, "interval", answers, "Band", unit="%")
+
+
+@pytest.mark.parametrize("wide", [(1, 1000), (-5000, -1)])
+def test_one_very_wide_interval_can_be_pooled(room, wide):
+    found = pooled(room, bn.load("sprinkler"), "interval", [f"{wide[0]} to {wide[1]}", "10 to 20"], "New")
+    assert bn.beliefs(found.network)["New"].below(wide[0]) == pytest.approx(0.05 / 2, abs=0.003)
+
+
+def test_a_low_end_of_zero_is_a_bound_if_nobody_goes_below_it(room):
+    found = pooled(room, bn.load("bike_share"), "interval", ["0 to 0.05", "0 to 0.05"], "Uptake")
+    belief = bn.beliefs(found.network)["Uptake"]
+    assert (belief.below(0), belief.below(0.05)) == (0, pytest.approx(0.95, abs=0.003))
 
 
 def test_intervals_that_cannot_all_be_right_are_counted(room):
@@ -69,7 +83,13 @@ def test_intervals_that_cannot_all_be_right_are_counted(room):
 
 @pytest.mark.parametrize(
     ("typed", "message"),
-    [("9 to 1", "is above the high end"), ("5 to 5", "Leave some room"), ("5", "two numbers"), ("1 to 1e99", "1e15")],
+    [
+        ("9 to 1", "is above the high end"),
+        ("5 to 5", "Leave some room"),
+        ("5", "two numbers"),
+        ("1 to 1e99", "1e15"),
+        ("5 m to 9 m", "plain number"),
+    ],
 )
 def test_an_interval_that_makes_no_sense_is_refused(typed, message):
     with pytest.raises(bn.BeliefNetError, match=message):

@@ -54,6 +54,8 @@ def test_a_browser_has_one_guess_a_round_which_it_cannot_change_once_it_is_marke
         guess(room, a=typed)
     assert current(room).counted(1) == {"a": "80%"}
     room.steer(own_pace=True)
+    assert "7.8" not in sent(room, "a", current(room).id)
+    guess(room, a=participant_view(room, "a", None)["question"]["to_mark"]["typed"])
     assert "7.8" in sent(room, "a", current(room).id)
     room.steer(own_pace=False)
     with pytest.raises(bn.QuestionError, match="too late"):
@@ -83,8 +85,10 @@ def test_a_second_round_shows_how_the_room_moved(room):
     show(room, "answer")
     pools = [odds / (1 + odds) for odds in ((4 * 4 / 4 * 3 / 7) ** (1 / 5), (8 / 92 / 4 * 3 / 7) ** (1 / 4))]
     assert f"People 5 4 Pooled guess {pools[0]:.1%} {pools[1]:.1%} Median 50% 25% Right 0 1" in projected(room)
-    assert "The pool beats 2 people 2 people Commonest slip conditional reversed (2)" in projected(room)
-    assert "2 moved nearer the answer, 1 moved away from it and 1 stayed. Cond" in projected(room)
+    assert "The pool beats 2 people 2 people Commonest slip: conditional reversed (2 of 5, then 0 of 4)" in projected(
+        room
+    )
+    assert "2 moved nearer the answer, 1 moved away from it and 1 stayed. First" in projected(room)
 
 
 def test_a_second_round_after_the_answer_says_so(room):
@@ -113,6 +117,9 @@ def test_the_end_gives_the_calibration_and_sets_the_pool_against_its_members(roo
     chances = [0.02, 0.1, 0.5, 0.8, 0.9]
     guess(room, **{f"p{number}": str(chance) for number, chance in enumerate(chances)})
     room.steer(screen="summary", finished=True)
+    assert "have not been revealed: 1" in projected(room)
+    assert participant_view(room, "p0", None)["calibration"] is None
+    show(room, "answer")
     pool = 1 / (1 + math.prod((1 - chance) / chance for chance in chances) ** (1 / 5))
 
     def brier(chance):
@@ -146,6 +153,17 @@ def test_a_room_opens_again_as_it_was_and_exports_every_guess(room):
     assert "=1+1 <b>?" in words(page)
     fewer = LiveRoom(room.saved, room.exercises[1:])
     assert exports.as_csv(fewer).count(b"question changed") == 3
+
+
+def test_guesses_stay_when_a_file_of_the_same_name_comes_or_goes(room, tmp_path):
+    text = 'title = "Q"\nstory = "S"\nnetwork = "sprinkler"\n[[question]]\ntext = "Rain?"\nbelief.Rain = "yes"'
+    (tmp_path / "1_quiz.toml").write_text(text)
+    first = LiveRoom(room.saved, workshop.exercises(["quiz"], folder=tmp_path))
+    first.pick(next(iter(first.polls)))
+    guess(first, a="10%")
+    (tmp_path / "2_quiz.toml").write_text(text)
+    both = LiveRoom(room.saved, workshop.exercises(["1_quiz", "2_quiz"], folder=tmp_path))
+    assert [poll.counted(1) for poll in both.polls.values()] == [{"a": "10%"}, {}]
 
 
 def test_a_guess_that_cannot_be_saved_is_not_taken(room):

@@ -6,7 +6,7 @@ import pytest
 import beliefnet as bn
 from beliefnet import workshop
 from beliefnet.workshop.answers import Answers
-from beliefnet.workshop.questions import read_amount, read_chance
+from beliefnet.workshop.typed_guesses import read_amount, read_chance
 
 
 def question(name, number):

@@ -4,6 +4,7 @@ A definition has at most two quantities for inputs, or three where they share a 
 top, or in the branches of an `if` there. Comparisons and roundings, which jump, get definitions of their own.
 """
 
+import itertools
 import math
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, Literal, NamedTuple
@@ -14,7 +15,7 @@ from beliefnet.model.formulas.syntax import Formula
 from beliefnet.model.names import listing
 from beliefnet.model.network import Network
 from beliefnet.model.nodes import Chance, Utility
-from beliefnet.model.quantities.expressions import Expression
+from beliefnet.model.quantities.expressions import SIGNS, Expression
 from beliefnet.model.quantity import Quantity
 from beliefnet.model.state_values import Interval
 
@@ -91,7 +92,9 @@ class Splitting:
         return promoted
 
     def _begin(self, owner: str, formula: Any) -> Expression:
-        if len(formula.steps) > MOST_PARTS:
+        # Numbers and their signs cost nothing to split, and a pooled judgement has 600 of them.
+        signs = sum(last.kind == "number" and step.text in SIGNS for last, step in itertools.pairwise(formula.steps))
+        if sum(step.kind != "number" for step in formula.steps) - signs > MOST_PARTS:
             raise TooLargeError(f"a formula on quantities has up to {MOST_PARTS} parts. Make some of it a quantity.")
         self._owner, self._source, self._most_inputs = owner, formula, MOST_INPUTS
         whole = Expression.of(formula)
