@@ -21,7 +21,6 @@ Shapes = tuple[tuple[int, ...], tuple[int, ...], tuple[int, ...]]
 
 TERMS_AT_ONCE = 1 << 20
 MOST_SMALL_TERMS = 256
-WIDEST_SPAN = 340  # of logarithms in one table, so that no product of two entries underflows
 MOST_LABELS = 50  # einsum names axes by letters
 
 numbered_einsum: Callable[..., Array] = np.einsum  # its type stubs lack the form that numbers the axes
@@ -130,66 +129,6 @@ class Kernel:
         return made.reshape(shapes[2]).transpose(result_axes)
 
 
-class CaseKernel(Kernel):
-    """A step over a batch. The cases stay on the last axis, long and contiguous, so that nothing is copied."""
-
-    __slots__ = ("_have_cases", "_product")
-
-    def __init__(self, left: Scope, right: Scope, result: Scope, sizes: Mapping[int, int]) -> None:
-        super().__init__(left, right, result, sizes)
-        groups = Groups.of(left, right, result)
-        self._product: Product | None = None
-        self._have_cases = CASE in left, CASE in right
-        if not groups.summed:
-            self._product = lambda first, second: align(first, left, result) * align(second, right, result)
-        elif CASE not in left:
-            self._product = _table_times_cases(left, right, result, sizes)
-        elif CASE not in right:
-            product = _table_times_cases(right, left, result, sizes)
-            self._product = lambda cases, table: product(table, cases)
-        elif min(math.prod(map(sizes.__getitem__, group)) for group in groups[1:]) < 8:
-            labels = list(dict.fromkeys(left + right))
-            first, second, out = (list(map(labels.index, scope)) for scope in (left, right, result))
-            self._product = lambda a, b: numbered_einsum(a, first, b, second, out)
-
-    def __call__(self, left: Array, right: Array, plus: np.ufunc | None = None) -> Array:
-        if self._product and plus is None:
-            return self._product(left, right)
-        if self._product and plus is np.logaddexp:
-            (first, high), (second, other_high) = map(_unlogged, (left, right), self._have_cases)
-            if first is not None and second is not None:
-                return logarithm(self._product(first, second)) + (high + other_high)
-        return super().__call__(left, right, plus)
-
-
-def _unlogged(logs: Array, has_cases: bool) -> tuple[Array | None, Array]:
-    """Return exp(logs - peak) and the peak, for each case. The first is None if a product of such could underflow."""
-    high = np.maximum(logs.max(axis=tuple(range(logs.ndim - has_cases))), -1e300)
-    shifted = logs - high
-    is_narrow = np.count_nonzero(shifted < -WIDEST_SPAN) == np.count_nonzero(shifted == -math.inf)
-    return (np.exp(shifted) if is_narrow else None), high
-
-
-def _table_times_cases(table: Scope, cases: Scope, result: Scope, sizes: Mapping[int, int]) -> Product:
-    """Return the product of a table with no case axis and one that has it, as a stack of matrix products.
-
-    The stack has one small matrix for each joint state of the batch's variables that are not summed out.
-    """
-    _, new, summed, _ = Groups.of(table, cases, result)
-    through = tuple(variable for variable in cases if variable in result and variable != CASE)
-    stack = [sizes[variable] for variable in through]
-    inner = math.prod(map(sizes.__getitem__, summed))
-    matrices = (*(sizes[variable] if variable in table else 1 for variable in through), -1, inner)
-    made = (*stack, *map(sizes.__getitem__, new), -1)
-
-    def product(numbers: Array, batch: Array) -> Array:
-        left = np.ascontiguousarray(align(numbers, table, through + new + summed)).reshape(matrices)
-        right = align(batch, cases, (*through, *summed, CASE)).reshape(*stack, inner, -1)
-        return align((left @ right).reshape(made), (*through, *new, CASE), result)
-
-    return product
-
-
 def small_kernel(left: Scope, right: Scope, result: Scope) -> StepFunction:
     """Return a step for few terms, which would take longer to lay out as matrices than to do."""
     union = result + tuple([variable for variable in left if variable not in result])
@@ -205,8 +144,6 @@ def small_kernel(left: Scope, right: Scope, result: Scope) -> StepFunction:
 
 def kernel_for(left: Scope, right: Scope, result: Scope, sizes: Mapping[int, int]) -> StepFunction:
     """Return the quickest function that multiplies tables with these scopes into one with the `result` scope."""
-    if CASE in result:
-        return CaseKernel(left, right, result, sizes)
     union = {*left, *right}
     if math.prod(map(sizes.__getitem__, union)) <= MOST_SMALL_TERMS and len(union) <= MOST_LABELS and CASE not in union:
         return small_kernel(left, right, result)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from beliefnet.inference.compiled.case_kernels import CaseKernel
 from beliefnet.inference.compiled.kernels import Algebra, StepFunction, kernel_for
 from beliefnet.inference.compiled.problem import CASE, Problem
 from beliefnet.inference.compiled.tree import Tree
@@ -93,7 +94,8 @@ class Schedule:
         if step.result == self._seed:
             return lambda total, _, plus: 1 / total if plus is None else -total
         scopes = self.scopes
-        return kernel_for(scopes[step.left], scopes[step.right], scopes[step.result], self.problem.sizes)
+        make = CaseKernel if CASE in scopes[step.result] else kernel_for
+        return make(scopes[step.left], scopes[step.right], scopes[step.result], self.problem.sizes)
 
     @cached_property
     def _program(self) -> list[tuple[StepFunction, int, int, int, list[int]]]:
