@@ -167,6 +167,13 @@ class Engine(ABC):
                 report(case + 1)
         return beliefs, logs
 
+    def case_beliefs(
+        self, columns: Mapping[int, Column], count: int, targets: Scope, report: Report = None
+    ) -> tuple[Array, NDArray[np.bool_]]:
+        """Answer as `cases` does, but say of each case only whether it is possible, which can be much quicker."""
+        beliefs, logs = self.cases(columns, count, targets, report)
+        return beliefs, logs > -np.inf
+
     def retractions(self, columns: Mapping[int, Column], count: int, targets: Scope) -> tuple[Array, Array]:
         """Return log P(state, the findings on other nodes) and each case's log P, with the shapes of `cases`.
 
