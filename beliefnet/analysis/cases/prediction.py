@@ -133,6 +133,7 @@ def predict(
     headings = [f"{network.nodes[target].name}={state}" for target in wanted for state in network.nodes[target].states]
     adviser = CaseAdviser(network, wanted, decision, next_observation, memory=memory, risk=risk, engine=engine)
     beliefs, logs = np.empty((len(headings), len(cases))), np.empty(len(cases))
+    possible = np.empty(len(cases), dtype=bool)
     advice: list[tuple[Any, ...]] = []
     with tracking(progress, len(cases)) as report:
         for start in range(0, len(cases), CASES_AT_ONCE):
@@ -140,8 +141,12 @@ def predict(
             columns, index = table.read(observed, part), cases.index[part]
             check_decisions_made(network, columns, wanted, index)
             done = None if adviser.headings else functools.partial(_offset, report, start)
-            beliefs[:, part], logs[part] = runner.cases(columns, len(index), wanted, done)
-            for row in adviser.advise(columns, logs[part] > -np.inf) if adviser.headings else ():
+            if log_probability:
+                beliefs[:, part], logs[part] = runner.cases(columns, len(index), wanted, done)
+                possible[part] = logs[part] > -np.inf
+            else:
+                beliefs[:, part], possible[part] = runner.case_beliefs(columns, len(index), wanted, done)
+            for row in adviser.advise(columns, possible[part]) if adviser.headings else ():
                 advice.append(row)
                 report(len(advice))
     result = pd.DataFrame(beliefs.T, index=cases.index, columns=headings, copy=False)
@@ -151,9 +156,8 @@ def predict(
         result[heading] = pd.array(
             [row[number] for row in advice], dtype="string" if heading in NAME_COLUMNS else "float64"
         )
-    impossible = np.isneginf(logs)
-    if flag_impossible or impossible.any():
-        result["impossible"] = impossible
+    if flag_impossible or not possible.all():
+        result["impossible"] = ~possible
     return result
 
 

@@ -7,7 +7,9 @@ import numpy as np
 
 from beliefnet.inference.compiled.kernels import LOG_SUM, PLAIN, Algebra
 from beliefnet.inference.compiled.problem import CASE, NOMINAL_CASES, Problem
+from beliefnet.inference.compiled.scaling import BatchSchedule
 from beliefnet.inference.compiled.schedule import Schedule
+from beliefnet.inference.compiled.screening import Blankets, Mask, possible_cases
 from beliefnet.inference.compiled.tree import plan
 from beliefnet.inference.engine import SAFE_TOTAL, Column, Findings, Report, logarithm
 from beliefnet.inference.factors import Factors, Scope
@@ -18,6 +20,7 @@ from beliefnet.model.tables import Array
 BATCH_BYTES = 60e6  # of which a small part is live at any time, and should stay in the processor's cache
 BYTES_FOR_A_STEP = 30_000  # with less, a long schedule would spend its time calling NumPy
 TIME_PER_COST = 8  # nanoseconds, forward and in reverse, for each unit of a batch's planned cost
+FEWEST_SCREENED = 512  # fewer would save less than the separate search for impossible cases takes
 FEWEST_AT_ONCE, MOST_AT_ONCE = 4, 4096
 
 
@@ -28,6 +31,11 @@ def stride_for(schedule: Schedule) -> int:
     stride = int(np.clip(min(budget, memory_limit() / MOST_THREADS) / bytes_each, FEWEST_AT_ONCE, MOST_AT_ONCE))
     check_memory(bytes_each * stride * MOST_THREADS)
     return stride
+
+
+def runs_for(count: int) -> int:
+    """Return how much planning so many cases repay. It is rounded, so that like numbers of cases share a plan."""
+    return 4 ** int(math.log(max(1, count / NOMINAL_CASES), 4))
 
 
 def weight_tables(factors: Factors, columns: Mapping[int, Column]) -> dict[int, Array]:
@@ -44,11 +52,13 @@ class Batch:
         """`runs` says how much planning is worth. The `observed` findings hold in every case, and are sliced out."""
         weighted = (*variables, *targets)
         problem = Problem(factors, targets=targets, weighted=weighted, kept=(CASE,), observed=observed, narrow=runs > 1)
-        self._schedule = Schedule(problem, plan(problem, runs))
+        self._schedule = BatchSchedule(problem, plan(problem, runs))
         self._sizes = factors.sizes
         ends = np.cumsum([0, *(factors.sizes[target] for target in targets)]).tolist()
         self._starts, self._rows = dict(zip(targets, ends, strict=False)), ends[-1]
         self._factors, self._stride = factors, stride_for(self._schedule)
+        # With more possible cases than this, even a typical one may underflow, and a plain pass would be wasted.
+        self._is_wide = sum(math.log(factors.sizes[variable]) for variable in variables) > -math.log(SAFE_TOTAL)
         self.time_per_case = TIME_PER_COST * self._schedule.cost / NOMINAL_CASES
 
     def run(
@@ -66,8 +76,8 @@ class Batch:
 
         def work(start: int) -> int:
             cases = slice(start, min(count, start + self._stride))
-            weigh(cases, PLAIN)
-            if len(doubtful := np.flatnonzero(logs[cases] < math.log(SAFE_TOTAL))):
+            weigh(cases, LOG_SUM if self._is_wide else PLAIN)
+            if not self._is_wide and len(doubtful := np.flatnonzero(logs[cases] < math.log(SAFE_TOTAL))):
                 weigh(start + doubtful, LOG_SUM)
             return int(cases.stop)
 
@@ -75,6 +85,21 @@ class Batch:
             if report:
                 report(done)
         return beliefs, logs
+
+    def run_unscreened(self, columns: Mapping[int, Column], blankets: Blankets, report: Report) -> tuple[Array, Mask]:
+        """Answer as `Engine.case_beliefs` does, and run the plan only for the cases that need it."""
+        count = len(blankets.screened)
+        screened, rest = np.flatnonzero(blankets.screened), np.flatnonzero(~blankets.screened)
+        possible = possible_cases(self._schedule, columns, count, self._stride)
+        beliefs = np.empty((self._rows, count))
+        for target, start in self._starts.items():
+            beliefs[start : start + self._sizes[target], screened] = blankets.beliefs(target, screened)
+        if report:
+            report(len(screened))
+        few = {variable: Column(column.readings, column.codes.take(rest)) for variable, column in columns.items()}
+        beliefs[:, rest], _ = self.run(few, len(rest), report and (lambda done: report(len(screened) + done)))
+        beliefs[:, ~possible] = np.nan
+        return beliefs, possible
 
     def _weigh(self, weights: dict[int, Array], algebra: Algebra, retracting: bool) -> tuple[Array, Array]:
         """Answer for one stride of cases. Each variable's `weights` have shape (its states, cases)."""

@@ -1,31 +1,29 @@
 """A step over a batch of cases, which lie along the last axis."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
 from beliefnet.inference.compiled.kernels import Groups, Kernel, Product, numbered_einsum
 from beliefnet.inference.compiled.problem import CASE
-from beliefnet.inference.engine import logarithm
 from beliefnet.inference.factors import Scope, align
 from beliefnet.model.tables import Array
-
-WIDEST_SPAN = 340  # of logarithms in one table, so that no product of two entries underflows
 
 
 class CaseKernel(Kernel):
     """A step over a batch. The cases stay on the last axis, long and contiguous, so that nothing is copied."""
 
-    __slots__ = ("_have_cases", "_product")
+    __slots__ = ("_aligned", "_product")
 
     def __init__(self, left: Scope, right: Scope, result: Scope, sizes: Mapping[int, int]) -> None:
         super().__init__(left, right, result, sizes)
         groups = Groups.of(left, right, result)
         self._product: Product | None = None
-        self._have_cases = CASE in left, CASE in right
+        self._aligned: Callable[[Array, Array], tuple[Array, Array]] | None = None  # if nothing is summed
         if not groups.summed:
-            self._product = lambda first, second: align(first, left, result) * align(second, right, result)
+            self._aligned = aligned = lambda first, second: (align(first, left, result), align(second, right, result))
+            self._product = lambda first, second: np.multiply(*aligned(first, second))
         elif CASE not in left:
             self._product = _table_times_cases(left, right, result, sizes)
         elif CASE not in right:
@@ -39,19 +37,9 @@ class CaseKernel(Kernel):
     def __call__(self, left: Array, right: Array, plus: np.ufunc | None = None) -> Array:
         if self._product and plus is None:
             return self._product(left, right)
-        if self._product and plus is np.logaddexp:
-            (first, high), (second, other_high) = map(_unlogged, (left, right), self._have_cases)
-            if first is not None and second is not None:
-                return logarithm(self._product(first, second)) + (high + other_high)
+        if self._aligned and plus is not None:
+            return np.asarray(np.add(*self._aligned(left, right)))
         return super().__call__(left, right, plus)
-
-
-def _unlogged(logs: Array, has_cases: bool) -> tuple[Array | None, Array]:
-    """Return exp(logs - peak) and the peak, for each case. The first is None if a product of such could underflow."""
-    high = np.maximum(logs.max(axis=tuple(range(logs.ndim - has_cases))), -1e300)
-    shifted = logs - high
-    is_narrow = np.count_nonzero(shifted < -WIDEST_SPAN) == np.count_nonzero(shifted == -math.inf)
-    return (np.exp(shifted) if is_narrow else None), high
 
 
 def _table_times_cases(table: Scope, cases: Scope, result: Scope, sizes: Mapping[int, int]) -> Product:

@@ -13,6 +13,7 @@ import numpy as np
 from beliefnet.inference.compiled.batch import stride_for, weight_tables
 from beliefnet.inference.compiled.kernels import LOG_SUM, PLAIN, Algebra, StepFunction
 from beliefnet.inference.compiled.problem import CASE, Problem
+from beliefnet.inference.compiled.scaling import BatchSchedule
 from beliefnet.inference.compiled.schedule import Schedule, Step
 from beliefnet.inference.compiled.tree import Tree, plan
 from beliefnet.inference.engine import SAFE_TOTAL, Column, logarithm
@@ -24,7 +25,7 @@ EXPECTED_ROUNDS = 100
 LEAST_BEARING = 1e-11  # derivatives that differ by a smaller share than this differ only by rounding
 
 
-class CountingSchedule(Schedule):
+class CountingSchedule(BatchSchedule):
     """Derivatives by table of Σ count × log P(case), with the counts given as the weights of `CASE`.
 
     Those of the variables in `by_case` keep an axis for the cases. The others sum it out as early as they can.
@@ -66,14 +67,13 @@ class ExpectedCounts:
         self._unseen = {v: counts @ (columns[v].states() < 0) / counts.sum() if v in columns else 1 for v in wanted}
         self._schedules: dict[Scope, CountingSchedule] = {}
         self._columns, self._counts, self._weights = columns, counts, weight_tables(factors, columns)
-        self._underflowing: set[int] = set()  # strides that needed logarithms once, and so will again
+        self._underflowing: set[int] = set()  # strides that needed scaling once, and so will again
 
     def run(self, tables: Sequence[Array], *, rough: bool = False) -> tuple[dict[int, Array], Array]:
         """Return the expected counts in the shape of each wanted table, and each case's log probability.
 
         With `rough`, a node that most cases observe also counts the cases that do not bear on its rows. That is
-        quicker, and
-        EM's fixed point is the same. The counts mean nothing if a case is impossible.
+        quicker, and EM's fixed point is the same. The counts mean nothing if a case is impossible.
         """
         by_case = tuple(variable for variable, share in self._unseen.items() if share > (0.5 if rough else 0))
         if by_case not in self._schedules:

@@ -12,7 +12,8 @@ import numpy as np
 
 from beliefnet.inference.compiled.kernels import Algebra, Groups, Kernel, StepFunction
 from beliefnet.inference.compiled.problem import CASE, NOMINAL_CASES, Problem
-from beliefnet.inference.compiled.schedule import Schedule, Step
+from beliefnet.inference.compiled.scaling import BatchSchedule
+from beliefnet.inference.compiled.schedule import Step
 from beliefnet.inference.compiled.tree import Tree, plan
 from beliefnet.inference.engine import Findings
 from beliefnet.inference.factors import Factors, Scope
@@ -24,7 +25,7 @@ MOST_UPWARD_ENTRIES = 1e9
 LARGE_STEP = 2048 * NOMINAL_CASES  # terms, past which laying the tables out as matrices repays the copies
 
 
-class DrawnSchedule(Schedule):
+class DrawnSchedule(BatchSchedule):
     """The `varying` variables' tables have a last axis of draws. `memory` is the peak for the nominal number.
 
     `narrow` is as `Problem` has it, and is sound only if every draw keeps the tables' zeros.

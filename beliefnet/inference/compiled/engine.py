@@ -16,10 +16,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from beliefnet.inference.compiled.batch import Batch
+from beliefnet.inference.compiled.batch import FEWEST_SCREENED, Batch, runs_for
 from beliefnet.inference.compiled.circuit import Circuit
 from beliefnet.inference.compiled.problem import NOMINAL_CASES, Problem
 from beliefnet.inference.compiled.schedule import Schedule
+from beliefnet.inference.compiled.screening import Blankets, Mask
 from beliefnet.inference.compiled.single import derivatives_once, weigh_once
 from beliefnet.inference.compiled.traceback import likeliest
 from beliefnet.inference.compiled.tree import Tree, plan
@@ -155,13 +156,23 @@ class CompiledEngine(Engine):
         if not columns and not targets:
             return np.empty((0, count)), np.zeros(count)
         try:
-            batch = self._batch(tuple(columns), targets, 1 if count < 8 * NOMINAL_CASES else EXPECTED_RUNS)
+            batch = self._batch(tuple(columns), targets, runs_for(count))
         except TooLargeError:  # each case's own evidence may still cut it down to size
             return super().cases(columns, count, targets, report)
         beliefs, logs = batch.run(columns, count, report)
         for variable in self.decisions.intersection(columns):
             logs += math.log(self.factors.sizes[variable]) * columns[variable].filled()
         return beliefs, np.minimum(logs, 0)
+
+    def case_beliefs(
+        self, columns: Mapping[int, Column], count: int, targets: Scope, report: Report = None
+    ) -> tuple[Array, Mask]:
+        blankets = Blankets(self.factors, columns, count, targets)
+        if columns and (screened := int(blankets.screened.sum())) >= FEWEST_SCREENED:
+            with contextlib.suppress(TooLargeError):
+                batch = self._batch(tuple(columns), targets, runs_for(count - screened))
+                return batch.run_unscreened(columns, blankets, report)
+        return super().case_beliefs(columns, count, targets, report)
 
     def retractions(self, columns: Mapping[int, Column], count: int, targets: Scope) -> tuple[Array, Array]:
         """Run the plain circuit for each case, or a batch planned for these cases, whichever should be quicker."""
