@@ -176,14 +176,16 @@ def plan(problem: Problem, runs: float = 1, last: Collection[int] = ()) -> Tree:
                 raise
     if last:  # a rotation could take one of those variables out too early
         return min(trees, key=lambda tree: tree.cost)
+    # A batch's cost is spread over all its steps, so in a large tree none has much of a share.
+    shares = max(300, len(problem.scopes)) if CASE in problem.kept else 300
     for tree in trees:
         if runs * tree.cost > 4 * one_try:
-            tree.improve(3, least_cost=tree.cost / 300)
+            tree.improve(3, least_cost=tree.cost / shares)
     best = min(trees, key=lambda tree: tree.cost)
-    if (sweeps := min(100, int(runs * best.cost / 20e6))) >= 10:
+    if (sweeps := min(100, int(runs * best.cost / 20e6 * 300 / shares))) >= 10:
         annealed = copy.copy(best)
         vars(annealed).update({name: copy.copy(value) for name, value in vars(best).items()})
-        annealed.improve(sweeps, heat=HEAT, least_cost=best.cost / 300)
+        annealed.improve(sweeps, heat=HEAT, least_cost=best.cost / shares)
         best = min(best, annealed, key=lambda tree: tree.cost)
     if runs > 1 and CASE not in problem.kept:
         height = math.inf
