@@ -1,8 +1,9 @@
 """Expectation maximisation (EM), accelerated by SQUAREM (Varadhan and Roland 2008).
 
 Where most of the information about a row is missing, plain EM takes tiny steps though the answer is far. So every
-two steps are extrapolated. For the same reason a small step does not show convergence: the error is estimated as
-the step times the ratio of the row's total count to the part of it that was observed or is prior.
+two steps are extrapolated, each row by a length of its own, since a large network has many slow rows at unlike rates.
+Nor does a small step show convergence: the error is estimated as the step times the ratio of the row's total count to
+the part of it that was observed or is prior.
 """
 
 from collections.abc import Callable, Iterator, Mapping
@@ -48,15 +49,16 @@ class EM:
             yield (second := self._round(first.tables))
             step = first.tables - tables
             bend = second.tables - first.tables - step
-            length = min(longest, max(1.0, float(np.linalg.norm(step) / (np.linalg.norm(bend) or ROUNDING))))
-            guess = np.maximum(tables + 2 * length * step + length**2 * bend, second.tables / MOST_SHRINKAGE)
+            ratios = self._totals(step**2) / np.maximum(self._totals(bend**2), ROUNDING**2)
+            lengths = np.clip(np.sqrt(ratios), 1, longest)
+            guess = np.maximum(tables + 2 * lengths * step + lengths**2 * bend, second.tables / MOST_SHRINKAGE)
             settling = self._round(guess / self._totals(guess))
             yield settling if settling.score >= second.score else second
             last = self._round(settling.tables)
             if last.score >= second.score - 10 * ROUNDING * abs(second.score):
-                longest *= GROWTH if length == longest else 1
+                longest *= GROWTH if lengths.max() == longest else 1
             else:
-                last, longest = second, max(1.0, length / GROWTH)
+                last, longest = second, max(1.0, lengths.max() / GROWTH)
             yield last
             tables = last.tables
 
