@@ -7,23 +7,24 @@ import numpy as np
 
 from beliefnet.inference.compiled.kernels import Groups, Kernel, Product, numbered_einsum
 from beliefnet.inference.compiled.problem import CASE
-from beliefnet.inference.factors import Scope, align
+from beliefnet.inference.factors import Scope
 from beliefnet.model.tables import Array
 
 
 class CaseKernel(Kernel):
     """A step over a batch. The cases stay on the last axis, long and contiguous, so that nothing is copied."""
 
-    __slots__ = ("_aligned", "_product")
+    __slots__ = ("_log_product", "_product")
 
     def __init__(self, left: Scope, right: Scope, result: Scope, sizes: Mapping[int, int]) -> None:
         super().__init__(left, right, result, sizes)
         groups = Groups.of(left, right, result)
         self._product: Product | None = None
-        self._aligned: Callable[[Array, Array], tuple[Array, Array]] | None = None  # if nothing is summed
+        self._log_product: Product | None = None
         if not groups.summed:
-            self._aligned = aligned = lambda first, second: (align(first, left, result), align(second, right, result))
-            self._product = lambda first, second: np.multiply(*aligned(first, second))
+            lay_left, lay_right = _aligner(left, result), _aligner(right, result)
+            self._product = lambda first, second: lay_left(first) * lay_right(second)
+            self._log_product = lambda first, second: lay_left(first) + lay_right(second)
         elif CASE not in left:
             self._product = _table_times_cases(left, right, result, sizes)
         elif CASE not in right:
@@ -35,11 +36,15 @@ class CaseKernel(Kernel):
             self._product = lambda a, b: numbered_einsum(a, first, b, second, out)
 
     def __call__(self, left: Array, right: Array, plus: np.ufunc | None = None) -> Array:
-        if self._product and plus is None:
-            return self._product(left, right)
-        if self._aligned and plus is not None:
-            return np.asarray(np.add(*self._aligned(left, right)))
-        return super().__call__(left, right, plus)
+        product = self._product if plus is None else self._log_product
+        return product(left, right) if product else super().__call__(left, right, plus)
+
+
+def _aligner(scope: Scope, wanted: Scope) -> Callable[[Array], Array]:
+    """Return `align` for these scopes, with its axes worked out once."""
+    axes = [scope.index(variable) for variable in wanted if variable in scope]
+    widening = (*(slice(None) if variable in scope else None for variable in wanted), ...)
+    return lambda table: table.transpose(axes)[widening]
 
 
 def _table_times_cases(table: Scope, cases: Scope, result: Scope, sizes: Mapping[int, int]) -> Product:
@@ -53,10 +58,12 @@ def _table_times_cases(table: Scope, cases: Scope, result: Scope, sizes: Mapping
     inner = math.prod(map(sizes.__getitem__, summed))
     matrices = (*(sizes[variable] if variable in table else 1 for variable in through), -1, inner)
     made = (*stack, *map(sizes.__getitem__, new), -1)
+    lay_table, lay_cases = _aligner(table, through + new + summed), _aligner(cases, (*through, *summed, CASE))
+    lay_result = _aligner((*through, *new, CASE), result)
 
     def product(numbers: Array, batch: Array) -> Array:
-        left = np.ascontiguousarray(align(numbers, table, through + new + summed)).reshape(matrices)
-        right = align(batch, cases, (*through, *summed, CASE)).reshape(*stack, inner, -1)
-        return align((left @ right).reshape(made), (*through, *new, CASE), result)
+        left = np.ascontiguousarray(lay_table(numbers)).reshape(matrices)
+        right = lay_cases(batch).reshape(*stack, inner, -1)
+        return lay_result((left @ right).reshape(made))
 
     return product

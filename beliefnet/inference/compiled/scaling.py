@@ -19,6 +19,7 @@ from beliefnet.inference.engine import logarithm
 from beliefnet.model.tables import Array
 
 LOG_LEAST_PRODUCT = -700.0  # floats begin to lose digits at -708
+LOG_LEAST_FORWARD = -200.0  # forward tables are rescaled early, or each would need it again in the reverse pass
 
 
 class Scaled(NamedTuple):
@@ -60,7 +61,7 @@ class BatchSchedule(Schedule):
     def run(self, weights: Mapping[int, Array], algebra: Algebra, tables: Sequence[Array] = ()) -> list[Any]:
         if algebra is not LOG_SUM:
             return super().run(weights, algebra, tables)
-        has_cases = [CASE in scope for scope in self.scopes]
+        has_cases, tree_size = [CASE in scope for scope in self.scopes], 2 * len(self.problem.scopes) - 1
         values: list[Any] = [
             None if leaf is None else Scaled.of(leaf, own)
             for leaf, own in zip(self.leaves(weights, PLAIN, tables), has_cases, strict=True)
@@ -75,6 +76,8 @@ class BatchSchedule(Schedule):
             if made is None:
                 logs = kernel(values[left].logs(), values[right].logs(), LOG_SUM.plus)
                 made = Scaled(logs, has_cases[result], in_logs=True)
+            elif result < tree_size and made.log_floor < LOG_LEAST_FORWARD:
+                made = made.rescaled()
             values[result] = made
             for slot in spent:
                 values[slot] = None
