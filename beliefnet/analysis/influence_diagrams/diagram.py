@@ -12,7 +12,7 @@ from beliefnet.analysis.evidence.query import Query
 from beliefnet.analysis.influence_diagrams.prospects import Scale, one_hot
 from beliefnet.analysis.influence_diagrams.restrictions import Restriction, known_states
 from beliefnet.inference.engine import Engine, Findings, supposing
-from beliefnet.inference.factors import Factors, Scope
+from beliefnet.inference.factors import Factors, Scope, align
 from beliefnet.inference.limits import check_memory
 from beliefnet.model.errors import QuestionError, TooLargeError
 from beliefnet.model.graph import reachable
@@ -173,6 +173,15 @@ def joint_prospects(
     for table in found:
         table *= options
     return found
+
+
+def with_own_states(factors: Factors, joint: Array, by_state: Array, given: Scope) -> Array:
+    """Fill in the rows that an engine leaves out of a joint by state: the given variables', and zeros for the rest."""
+    by_state = np.fmax(by_state, 0)
+    for axis, variable in enumerate(given):
+        diagonal = align(np.eye(factors.sizes[variable]), (-1, axis), (-1, *range(joint.ndim)))
+        by_state[factors.span(variable)] = joint * diagonal
+    return by_state
 
 
 def joint_prospects_in_parts(

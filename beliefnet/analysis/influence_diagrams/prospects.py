@@ -123,7 +123,7 @@ def picked(prospects: Array, options: np.ndarray) -> Array:
     """From prospects indexed [...][option][prize], take the option that `options` names in each place."""
     shape, flat = prospects.shape[:-2], prospects.reshape(-1, *prospects.shape[-2:])
     chosen = options if options.shape == shape else np.broadcast_to(options, shape)
-    return np.asarray(flat[np.arange(len(flat)), chosen.ravel()].reshape(*shape, -1))
+    return np.asarray(flat[np.arange(len(flat)), chosen.ravel()].reshape(*shape, flat.shape[-1]))
 
 
 def total(prospects: Array, kept: int = 1) -> Array:

@@ -5,11 +5,12 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from beliefnet.analysis.influence_diagrams.diagram import full_scale
-from beliefnet.analysis.influence_diagrams.prospects import ROUNDING, Gain
+from beliefnet.analysis.influence_diagrams.prospects import ROUNDING, Gain, Scale
 from beliefnet.inference.factors import align
 from beliefnet.inference.limits import check_memory
 from beliefnet.model.errors import PrecisionError, QuestionError, TooLargeError
@@ -20,6 +21,7 @@ from beliefnet.model.odds import read_number
 from beliefnet.model.tables import Array, check_table_size
 
 Curve = Callable[[float], float]
+AfterPaying = Callable[[float], tuple[Scale, Array]]  # from a price to a prospect, with the scores that are its prizes
 Chances = Callable[[tuple[int, ...]], Array]
 LARGEST_EXPONENT, FLAT = 600, 40  # tolerances
 RARE, FAR_TAIL = 1e-3, 1e-9
@@ -97,14 +99,14 @@ class Attitude:
 
     def paying(self, price: float) -> Network:
         """Return the network whose expected utility is the expected score, after paying a price."""
-        return self._with_scores(self._scores(price))
+        return self._with_scores(self.scores(price))
 
     def paying_one_of(self, prices: Sequence[float]) -> Network:
         """Return `paying` for all these prices at once, with a new last node whose state says which is paid."""
         check_table_size([len(prices), *self.money.shape])
         name = max(self.network, key=len) + " price"  # longer than any name, so it is new
         paid = Chance(name, list(map(str, range(len(prices)))), table=np.full(len(prices), 1 / len(prices)))
-        return self._with_scores(np.array([self._scores(price) for price in prices]), paid)
+        return self._with_scores(np.array([self.scores(price) for price in prices]), paid)
 
     def _with_scores(self, scores: Array, *first_parents: Chance) -> Network:
         names = self.network.index.names
@@ -135,7 +137,8 @@ class Attitude:
         except (ArithmeticError, ValueError, TypeError):
             return math.nan
 
-    def _scores(self, price: float) -> Array:
+    def scores(self, price: float) -> Array:
+        """Return the score of each entry of `money`, after paying a price."""
         amounts, where = np.unique(self.money - price, return_inverse=True)
         if len(amounts) > MOST_AMOUNTS:
             raise TooLargeError(
@@ -153,9 +156,9 @@ class Attitude:
         scores[~valid] = -RUIN * (np.abs(scores[valid]).max(initial=0) or 1)
         return np.asarray(scores[where].reshape(self.money.shape))
 
-    def _split(self, prospect: Array, scored: Network | None = None) -> tuple[float, float]:
+    def _split(self, prospect: Array, scale: Scale | None = None) -> tuple[float, float]:
         """Return an expected score in two parts, which keep more digits: its likeliest prize, and the rest."""
-        scale = (scored or self.scored).derived(full_scale)
+        scale = scale or self.scored.derived(full_scale)
         origins = scale.origins(prospect)
         return float(origins[0]), float(prospect @ (scale.prizes - origins))
 
@@ -171,18 +174,18 @@ class Attitude:
         high = self.money.min(where=scores > origin + rest, initial=self.highest)
         return solve_increasing(lambda money: self._score(money) - origin - rest, float(low), float(high))
 
-    def buying_price(self, without: Array, informed: Array, gain: Gain, paid: Callable[[Network], Array]) -> Gain:
+    def buying_price(self, without: Array, informed: Array, gain: Gain, paid: AfterPaying) -> Gain:
         """Return the price at which information that gains some score leaves one no better off than without it.
 
-        `paid` gives the prospect with the information in a network where it is paid for.
+        `paid` gives the prospect with the information once it is paid for.
         """
         origin, rest = self._split(without)
 
         def loss(price: float) -> float:
             if not price:
                 return -gain.amount
-            paying = self.paying(price)
-            new_origin, new_rest = self._split(paid(paying), scored=paying)
+            scale, prospect = paid(price)
+            new_origin, new_rest = self._split(prospect, scale)
             return (origin - new_origin) + (rest - new_rest)
 
         if not gain.amount:
@@ -197,7 +200,7 @@ class Attitude:
         return Gain(price, abs(price * gain.rounding / gain.amount))
 
 
-class _ExponentialAttitude(Attitude):
+class ExponentialAttitude(Attitude):
     """Scores by an equivalent of the curve that keeps its digits over this network's outcomes.
 
     A nearly straight curve is measured from the outcome nearest to no money. Any other is measured from the level
@@ -243,7 +246,7 @@ class _ExponentialAttitude(Attitude):
         if tolerance > 0 and self.highest > cap and chances[self.money > cap - FLAT * tolerance].sum() < RARE:
             self.money, self.highest = np.minimum(self.money, cap), cap
 
-    def _scores(self, price: float) -> Array:
+    def scores(self, price: float) -> Array:
         return self.score(self.money - price)
 
     def score(self, amounts: Array) -> Array:
@@ -255,7 +258,7 @@ class _ExponentialAttitude(Attitude):
             return high if self.tolerance > 0 else low
         return self.anchor - self.tolerance * (math.log1p if self.straight else math.log)(-self.sign * score) + 0.0
 
-    def _shortfall(self, score: float) -> float:
+    def _shortfall(self, score: Any) -> Any:
         """Return how far a score is from the level that the curve flattens to."""
         return (1 if self.straight else 0) - self.sign * score
 
@@ -265,13 +268,18 @@ class _ExponentialAttitude(Attitude):
         exponent += math.log1p(-self.sign * rest / self._shortfall(origin))
         return self.anchor - self.tolerance * exponent + 0.0
 
-    def buying_price(self, without: Array, informed: Array, gain: Gain, paid: Callable[[Network], Array]) -> Gain:
-        """Paying shifts every certain equivalent alike, so the price is the difference between the two."""
-        before, after = (self._shortfall(sum(self._split(prospect))) for prospect in (without, informed))
-        fall = self.sign * gain.amount / before
-        exponent = -math.log1p(-fall) if abs(fall) < 0.5 else math.log(before) - math.log(after)
-        price = self.tolerance * exponent + 0.0
+    def buying_price(self, without: Array, informed: Array, gain: Gain, paid: AfterPaying) -> Gain:
+        price = float(self.buying_prices(without, informed, np.array(gain.amount)))
         return Gain(price, abs(price * gain.rounding / gain.amount) if price else 0.0)
+
+    def buying_prices(self, without: Array, informed: Array, gains: Array) -> Array:
+        """Paying shifts every certain equivalent alike, so each price is the difference between two of them."""
+        scale, prospects = self.scored.derived(full_scale), np.array([without, informed])
+        origins = scale.origins(prospects)
+        before, after = self._shortfall(origins[..., 0] + (prospects * (scale.prizes - origins)).sum(axis=-1))
+        fall = self.sign * gains / before
+        exponents = np.where(np.abs(fall) < 0.5, -np.log1p(-np.minimum(fall, 0.5)), np.log(before) - np.log(after))
+        return np.asarray(self.tolerance * exponents + 0.0)
 
 
 def attitude_to(network: Network, risk: Risk, chances_of: Chances | None = None) -> Attitude:
@@ -280,7 +288,7 @@ def attitude_to(network: Network, risk: Risk, chances_of: Chances | None = None)
     A network whose quantities were cut has far tails, and needs `chances_of` for a joint belief in variables.
     """
     if isinstance(risk, Exponential):
-        return _ExponentialAttitude(network, risk, chances_of)
+        return ExponentialAttitude(network, risk, chances_of)
     curve = _through(by_label(risk)) if is_labelled(risk) else risk
     if not callable(curve):
         raise QuestionError(f"A risk attitude is Exponential(tolerance), a function or points, not {risk!r}.")

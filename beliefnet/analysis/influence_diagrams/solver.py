@@ -7,7 +7,7 @@ from functools import cached_property
 
 from beliefnet.analysis.evidence.query import Query
 from beliefnet.analysis.influence_diagrams.diagram import Diagram
-from beliefnet.analysis.influence_diagrams.prospects import Gain
+from beliefnet.analysis.influence_diagrams.prospects import Gain, Scale
 from beliefnet.analysis.influence_diagrams.risk import Risk, attitude_to
 from beliefnet.analysis.influence_diagrams.strategy import Strategy, solve
 from beliefnet.model.errors import TooLargeError
@@ -112,10 +112,14 @@ class Solver:
         are less by some price, which only a utility curve other than the exponential needs. `without` is the prospect
         to compare it with, if that is not the best strategy's.
         """
-        if not self.attitude:
+        if not (attitude := self.attitude):
             return gain
-        without = self.strategy.prospect if without is None else without
-        return self.attitude.buying_price(without, informed, gain, lambda paying: after_paying(self.diagram.on(paying)))
+
+        def paid(price: float) -> tuple[Scale, Array]:
+            diagram = self.diagram.on(attitude.paying(price))
+            return diagram.scale, after_paying(diagram)
+
+        return attitude.buying_price(self.strategy.prospect if without is None else without, informed, gain, paid)
 
     def price_of_seeing(self, variables: Iterable[int], gain: Gain, informed: Array) -> Gain:
         """Return `price` for seeing the states of these nodes. It is below zero only if that closes options."""
