@@ -16,6 +16,18 @@ def plogp(probabilities: Array) -> Array:
     return probabilities * np.log2(np.maximum(probabilities, 1e-320))
 
 
+def bits_by_state(joint: Array, belief: Array) -> Array:
+    """Return each state's part of its node's bits, from P(target, state) and P(target), each indexed [target]..."""
+    expected = joint.sum(axis=0) * belief
+    return np.asarray((joint * np.log2(np.maximum(joint, 1e-300) / np.maximum(expected, 1e-300))).sum(axis=0))
+
+
+def rounded(bits: Array) -> Array:
+    """Keep about ten digits, so that the order of equally telling nodes does not hang on the rest."""
+    mantissas, exponents = np.frexp(bits)
+    return np.asarray(np.ldexp(np.rint(mantissas * 2.0**33), exponents - 33))
+
+
 def bits_about(query: Query, target: int, candidates: Scope) -> tuple[list[Any], float]:
     """Return the bits that each node carries, by position, and the target's entropy, which none can pass."""
     factors = query.engine.factors
@@ -23,9 +35,7 @@ def bits_about(query: Query, target: int, candidates: Scope) -> tuple[list[Any],
     entropy = max(0.0, -float(plogp(belief).sum()))
     if not candidates:
         return [None] * len(query.network), entropy
-    expected = joint.sum(axis=1)[:, None] * belief
-    terms = joint * np.log2(np.maximum(joint, 1e-300) / np.maximum(expected, 1e-300))
-    bits = np.bincount(factors.owners, terms.sum(axis=1))
+    bits = np.bincount(factors.owners, bits_by_state(joint.T, belief[:, None]))
     bits[target] = entropy
     bits[bits < ROUNDING_BITS] = 0
     found: list[Any] = bits.tolist()

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from beliefnet.analysis.evidence.deciding_over_time import for_deciding, with_costs_at_every_step
 from beliefnet.analysis.evidence.query import Query
 from beliefnet.analysis.influence_diagrams.diagram import Memory
@@ -17,7 +19,7 @@ from beliefnet.analysis.value_of_information.candidates import (
     missing_target,
 )
 from beliefnet.analysis.value_of_information.knowing import Knowing, require_solver, split_names
-from beliefnet.analysis.value_of_information.mutual_information import bits_about
+from beliefnet.analysis.value_of_information.mutual_information import bits_about, rounded
 from beliefnet.analysis.value_of_information.valued_candidate import Candidate, Relevance
 from beliefnet.analysis.value_of_information.valued_nodes import (
     by_net,
@@ -352,7 +354,7 @@ def value_of_information(
             ranked = by_net(valued_nodes(solver, found.variables, prices, bits))
         else:
             relevance = Relevance(query, subjects, {}, None)
-            order = sorted(found.variables, key=bits.__getitem__, reverse=True)
+            order = sorted(found.variables, key=rounded(np.array(bits, dtype=float)).tolist().__getitem__, reverse=True)
             ranked = [Candidate(names[v], prices.get(v), bits[v], relevance) for v in order]
             if len(prices) < len(ranked) or any(prices.values()):
                 ranked.sort(key=tests_by_bits_for_cost)
