@@ -99,12 +99,22 @@ class Finding:
         return self.text
 
 
+def observation(node: str, variable: int, states: Names, state: int) -> Finding:
+    """Return the finding that a node is in one state."""
+    name, weights = states.names[state], np.zeros(len(states))
+    weights[state] = 1
+    return Finding(node, variable, "state", name, frozen(weights), state, f"{node} = {name}")
+
+
 def read_finding(node: str, variable: int, states: Names, given: Any) -> Finding:
     """Check one piece of evidence against its node's states."""
     try:
-        kind, typed, weights, text = _read(states, given)
+        read = _read_weights(states, given)
     except NetworkError as error:
         raise EvidenceError(f"Evidence on {node}: {error}") from None
+    if read is None:
+        return observation(node, variable, states, states[given])
+    kind, typed, weights, text = read
     (possible,) = weights.nonzero()
     if not len(possible):
         raise EvidenceError(f"Evidence on {node}: it rules out every state.")
@@ -137,7 +147,8 @@ def say_states(states: Sequence[str], possible: Collection[str]) -> str:
     return f"= {listing(possible, 'or')}"
 
 
-def _read(states: Names, given: Any) -> tuple[Kind, Any, Array, str]:
+def _read_weights(states: Names, given: Any) -> tuple[Kind, Any, Array, str] | None:
+    """Return None for what can only be the name of a state."""
     if isinstance(given, RuledOut):
         weights = np.ones(len(states))
         weights[[states[state] for state in given.states]] = 0
@@ -166,7 +177,4 @@ def _read(states: Names, given: Any) -> tuple[Kind, Any, Array, str]:
         if weights.sum() == 1:
             return "state", states.names[int(weights.argmax())], weights, str(numbers_seen)
         return "ruled_out", numbers_seen.typed, weights, str(numbers_seen)
-    state = states[given]
-    weights = np.zeros(len(states))
-    weights[state] = 1
-    return "state", states.names[state], weights, f"= {states.names[state]}"
+    return None

@@ -10,15 +10,15 @@ import numpy as np
 
 from beliefnet.model.checking import CheckedNodes
 from beliefnet.model.conditions import Conditions, has_conditions
-from beliefnet.model.errors import EvidenceError, NetworkError, QuestionError, naming
-from beliefnet.model.findings import Evidence, Finding, read_finding, read_number_finding
+from beliefnet.model.errors import NetworkError, QuestionError, naming
+from beliefnet.model.evidence_reader import EvidenceReader
+from beliefnet.model.findings import Evidence, Finding
 from beliefnet.model.formula_tables import cost_at, formulas_in, tabulate
 from beliefnet.model.labels import by_label, thaw
-from beliefnet.model.names import Names, first_repeat, listing
+from beliefnet.model.names import Names, listing
 from beliefnet.model.nodes import NO_TEXTS, Chance, Decision, HiddenDraw, Node, Utility
-from beliefnet.model.number_ranges import is_number_range
 from beliefnet.model.parameters import Parameter, Parameters
-from beliefnet.model.quantity import PartOfFormula, Quantity
+from beliefnet.model.quantity import PartOfFormula
 from beliefnet.model.rules import Rule
 from beliefnet.model.states import States
 from beliefnet.model.tables import Array
@@ -83,7 +83,7 @@ class Network:
     base_tables: dict[int, Any]  # for each table with formulas, the plain array or rule of the base case
     _checked: CheckedNodes
     _derived: dict[Any, Any]
-    _observations: dict[tuple[str, str], Finding]
+    _evidence_reader: EvidenceReader
 
     def __init__(
         self,
@@ -101,7 +101,8 @@ class Network:
         timeline = Timeline(members, parameters) if TimeSlices in map(type, members) else None
         checked = timeline.checked if timeline else CheckedNodes(members, parameters)
         own.update(timeline=timeline, slices=timeline and timeline.slices)
-        own.update(vars(checked), title=title, note=note, unit=unit, _checked=checked, _derived={}, _observations={})
+        own["_evidence_reader"] = EvidenceReader(checked, timeline)
+        own.update(vars(checked), title=title, note=note, unit=unit, _checked=checked, _derived={})
         scenarios = {} if scenarios is None else by_label(scenarios)
         own["scenarios"] = MappingProxyType({str(name): self._scenario(name, each) for name, each in scenarios.items()})
 
@@ -151,46 +152,7 @@ class Network:
 
     def findings(self, evidence: Evidence | None) -> list[Finding]:
         """Check evidence against this network, keeping its order."""
-        if evidence is None:
-            return []
-        if self.timeline and hasattr(evidence, "items"):
-            return self._findings_by_step(self.timeline, evidence)
-        try:
-            findings = list(map(self._observations.__getitem__, evidence.items()))
-        except (KeyError, TypeError):
-            findings = _distinct([self._finding(name, given) for name, given in evidence.items()])
-        except AttributeError:
-            raise EvidenceError(f"Evidence maps nodes to states, as in {{'Rain': 'yes'}}, not {evidence!r}.") from None
-        return findings
-
-    def _findings_by_step(self, timeline: Timeline, evidence: Evidence) -> list[Finding]:
-        """A long column repeats a few states, so each is read once."""
-        findings, read = [], dict[tuple[int, type, Any], Finding]()
-        for name, given in timeline.by_step(evidence):
-            variable = self.index[name]
-            if not isinstance(given, str | int | float) or not timeline.start <= variable < timeline.stop:
-                findings.append(self._finding(name, given))
-                continue
-            key = (variable - timeline.start) % len(timeline.names), type(given), given
-            like, node = read.get(key) or read.setdefault(key, self._finding(name, given)), self.index.names[variable]
-            text = node + like.text.removeprefix(like.node)
-            findings.append(Finding(node, variable, like.kind, like.typed, like.weights, like.state, text))
-        return _distinct(findings)
-
-    def _finding(self, name: object, given: object) -> Finding:
-        variable = self.index[name]
-        node = self.nodes[variable]
-        if isinstance(given, str) and (node.name, given) in self._observations:
-            return self._observations[node.name, given]
-        if isinstance(node, Utility):
-            raise EvidenceError(f"{node.name} is a utility node, so it cannot be observed.")
-        states = self.state_index[variable]
-        if isinstance(node, Quantity) and (not node.cuts or (not states.knows(given) and is_number_range(given))):
-            return read_number_finding(node.name, variable, given)
-        finding = read_finding(node.name, variable, states, given)
-        if finding.kind == "state" and states.knows(given):
-            self._observations[node.name, finding.typed] = finding
-        return finding
+        return [] if evidence is None else self._evidence_reader.read(evidence)
 
     @classmethod
     def field_defaults(cls) -> Mapping[str, Any]:
@@ -430,12 +392,6 @@ def refuse_quantities(network: Network, what: str) -> None:
     if network.uncut_tables:
         names = listing(network.nodes[variable].name for variable in network.quantities)
         raise QuestionError(f"{what} needs fixed tables, so it is not offered on a network with quantities ({names}).")
-
-
-def _distinct(findings: list[Finding]) -> list[Finding]:
-    if (repeated := first_repeat(finding.node for finding in findings)) is not None:
-        raise EvidenceError(f"There are two findings on {repeated}: keep one.") from None
-    return findings
 
 
 def _rebuild(nodes: dict[str, Member], fields: dict[str, Any]) -> Network:
