@@ -1,6 +1,5 @@
 """Checking nodes and parameters against one another: parents, cycles, tables, formulas and costs."""
 
-import graphlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
@@ -12,6 +11,7 @@ from beliefnet.model.errors import BeliefNetError, NetworkError, about
 from beliefnet.model.formula_tables import FormulaReader, formulas_in, rule_at, tabulate
 from beliefnet.model.formulas.evaluation import checked, distributions_in
 from beliefnet.model.formulas.syntax import Formula
+from beliefnet.model.graph import find_cycle, parents_first
 from beliefnet.model.labels import by_label
 from beliefnet.model.names import Names, first_repeat
 from beliefnet.model.nodes import Chance, Decision, HiddenDraw, Node, Utility
@@ -20,7 +20,16 @@ from beliefnet.model.parameters import NO_PARAMETERS, Parameter, Parameters
 from beliefnet.model.quantity import PartOfFormula, Quantity
 from beliefnet.model.rules import Rule
 from beliefnet.model.states import States
-from beliefnet.model.tables import Array, Parents, frozen, read_numbers, read_probabilities
+from beliefnet.model.tables import (
+    ROW_TOLERANCE,
+    Array,
+    Parents,
+    accepted,
+    frozen,
+    read_numbers,
+    read_probabilities,
+    worst_misses,
+)
 
 T = TypeVar("T")
 Explanation = Callable[[object], str]  # of why a name is unknown, or nothing
@@ -71,14 +80,39 @@ class CheckedNodes:
         self.has_formulas, self.base_tables = bool(self.parameters), dict[int, Any]()
         self.index = NodeNames(self.nodes, self.parameters, explain)
         self._ready, self.uncut_tables = ready or {}, set[int]()
-        self.quantities = tuple(i for i, node in enumerate(self.nodes) if isinstance(node, Quantity))
-        self.state_index = tuple(States(n.name, n.states, getattr(n, "present", ()), n.values) for n in self.nodes)
+        self.quantities = tuple([i for i, node in enumerate(self.nodes) if isinstance(node, Quantity)])
+        self.state_index = tuple([States(n.name, n.states, getattr(n, "present", ()), n.values) for n in self.nodes])
+        self._utilities = {i for i, node in enumerate(self.nodes) if isinstance(node, Utility)}
         self.parents = self._for_each_node(self._find_parents)
         self.order = self._sorted()
-        self.nodes = self._for_each_node(self._checked)
+        self.nodes = self._with_tables_checked()
         self.conditions = NO_CONDITIONS
         if any(map(has_conditions, self.nodes)):
             self._check_conditions()
+
+    def _with_tables_checked(self) -> tuple[Node, ...]:
+        """Arrays of probabilities are checked all together. Only a node that has more to it is checked alone."""
+        nodes: list[Any] = list(self.nodes)
+        misses = worst_misses([node.table if self._is_plain(node) else None for node in nodes])
+        sizes, names = list(map(len, self.state_index)), self.index.names
+        try:
+            for variable, (node, parents, miss) in enumerate(zip(nodes, self.parents, misses, strict=True)):
+                shape, spelt = [], []
+                for parent in parents:
+                    shape.append(sizes[parent])
+                    spelt.append(names[parent])
+                if not miss <= ROW_TOLERANCE or node.table.shape != (*shape, sizes[variable]):
+                    nodes[variable] = self._checked(node)
+                elif (kept := accepted(node.table, miss)) is not node.table or tuple(spelt) != node.parents:
+                    nodes[variable] = node.with_checked(parents=tuple(spelt), table=kept)
+        except BeliefNetError as error:
+            raise about(node.name, error) from None
+        return tuple(nodes)
+
+    def _is_plain(self, node: Node) -> bool:
+        if self.quantities or node.name in self._ready:
+            return False
+        return isinstance(node, Chance) and node.first is None and node.sample_size is None
 
     def _for_each_node(self, check: Callable[[Node], T]) -> tuple[T, ...]:
         found = []
@@ -103,7 +137,7 @@ class CheckedNodes:
                 if variable not in parents
             )
         for parent in parents:
-            if isinstance(self.nodes[parent], Utility):
+            if parent in self._utilities:
                 raise NetworkError(f"the utility node {self.nodes[parent].name} cannot be a parent.")
         if len(set(parents)) < len(parents):
             raise NetworkError(f"its parents have '{first_repeat(map(self.index.match, node.parents))}' twice.")
@@ -125,13 +159,12 @@ class CheckedNodes:
         return {node.name: states for node, states in pairs if not isinstance(node, Quantity)}
 
     def _sorted(self) -> Sequence[int]:
-        if all(max(parents, default=-1) < child for child, parents in enumerate(self.parents)):
+        if all(parent < child for child, parents in enumerate(self.parents) for parent in parents):
             return range(len(self.nodes))
-        try:
-            return tuple(graphlib.TopologicalSorter(dict(enumerate(self.parents))).static_order())
-        except graphlib.CycleError as error:
-            cycle = " → ".join(self.nodes[variable].name for variable in error.args[1])
-            raise NetworkError(f"The arcs form a cycle: {cycle}. Remove one of them.") from None
+        if len(order := parents_first(self.parents)) == len(self.nodes):
+            return order
+        cycle = " → ".join(self.nodes[variable].name for variable in find_cycle(self.parents))
+        raise NetworkError(f"The arcs form a cycle: {cycle}. Remove one of them.")
 
     def _checked(self, node: Node) -> Node:
         variable = self.index[node.name]
@@ -221,7 +254,7 @@ def _check_members(nodes: tuple[Node | Parameter, ...]) -> None:
     if all(isinstance(node, Parameter) for node in nodes):
         raise NetworkError("A network needs at least one node.")
     for node in nodes:
-        if not isinstance(node, Node | Parameter):
+        if not isinstance(node, (Chance, Decision, Utility, Parameter)):
             raise NetworkError(f"{node!r} is not a Chance, Decision or Utility node, or a Parameter.")
     if (repeated := first_repeat(node.name for node in nodes)) is not None:
         kinds = {"parameters" if isinstance(each, Parameter) else "nodes" for each in nodes if each.name == repeated}

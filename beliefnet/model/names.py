@@ -86,8 +86,11 @@ class Names(dict[Any, int]):
     0
     """
 
+    __slots__ = ("__dict__", "names", "what")  # a network has one for each node, and most never need a __dict__
+
     def __init__(self, names: Sequence[str], what: str) -> None:
-        super().__init__(zip(names, range(len(names)), strict=True))
+        for position, name in enumerate(names):
+            self[name] = position
         self.names = names
         self.what = what
 
@@ -138,7 +141,7 @@ class Names(dict[Any, int]):
 
     def match(self, typed: object) -> str:
         """Return the name as it is properly spelt."""
-        if not isinstance(typed, Hashable):
+        if not isinstance(typed, str) and not isinstance(typed, Hashable):
             raise UnknownNameError(f"Expected {self.what}, not {typed!r}.")
         return self.names[self[typed]]
 

@@ -1,42 +1,29 @@
 """The three kinds of node. Each is declared once, with its states, parents and table."""
 
-import copy
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Self
 
 import numpy as np
 
 from beliefnet.model.errors import NetworkError, UnknownNameError
-from beliefnet.model.formulas.syntax import Formula, kept_text, looks_like_formula, parse
-from beliefnet.model.names import Names, first_repeat
+from beliefnet.model.formulas.syntax import Formula
+from beliefnet.model.node_fields import (
+    NO_TEXTS,
+    TextByState,
+    chosen_states,
+    own_copy,
+    read_condition,
+    read_conditions,
+    read_cost,
+    read_names,
+    read_phrases,
+    states_and_values,
+    table_or_formula,
+)
 from beliefnet.model.odds import read_number
-from beliefnet.model.state_values import Values, are_values, read_values
 
-
-class TextByState(Mapping[str, str]):
-    """Read-only text for some of a node's states. Unlike a mapping proxy, it can be pickled and copied."""
-
-    def __init__(self, by_state: Mapping[str, str]) -> None:
-        self._by_state = dict(by_state)
-
-    def __getitem__(self, state: str) -> str:
-        return self._by_state[state]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._by_state)
-
-    def __len__(self) -> int:
-        return len(self._by_state)
-
-    def __hash__(self) -> int:
-        return hash(frozenset(self.items()))
-
-    def __repr__(self) -> str:
-        return repr(self._by_state)
-
-
-NO_TEXTS = TextByState({})
+__all__ = ["NO_TEXTS", "Chance", "Decision", "HiddenDraw", "Node", "TextByState", "Utility", "chosen_states"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,21 +151,25 @@ class Chance(BaseNode):
     def _tidied(self) -> dict[str, Any]:
         if not isinstance(self.observable, bool):
             raise NetworkError(f"observable is true or false, not {self.observable!r}.")
-        states, values = _states_and_values(self.states, self.values, "states")
-        return {
-            "states": states,
-            "values": values,
-            "parents": _names(self.parents, "parents"),
-            **_table_or_formula(self.table, self.formula),
-            "first": None if self.first is None else _own_copy(self.first),
-            "when": _names([self.when] if isinstance(self.when, str) else self.when, "when") if self.when != () else (),
-            "only_if": _condition(self.only_if) if self.only_if != "" else "",
-            "cost": None if self.cost is None else _cost(self.cost),
-            "sample_size": None if self.sample_size is None else _own_copy(self.sample_size),
-            "phrases": NO_TEXTS if self.phrases is NO_TEXTS else _phrases(self.phrases, states),
-            "faults": chosen_states(self.faults, states),
-            "present": chosen_states(self.present, states),
-        }
+        states, values = states_and_values(self.states, self.values, "states")
+        parents = read_names(self.parents, "parents")
+        fields = table_or_formula(self.table, self.formula)
+        fields.update(states=states, values=values, parents=parents)
+        # Most nodes leave the rest at their defaults, which are tidy.
+        if self.first is not None:
+            fields["first"] = own_copy(self.first)
+        if self.when != ():
+            fields["when"] = read_names([self.when] if isinstance(self.when, str) else self.when, "when")
+        if self.only_if != "":
+            fields["only_if"] = read_condition(self.only_if)
+        if self.cost is not None:
+            fields["cost"] = read_cost(self.cost)
+        if self.sample_size is not None:
+            fields["sample_size"] = own_copy(self.sample_size)
+        if self.phrases is not NO_TEXTS:
+            fields["phrases"] = read_phrases(self.phrases, states)
+        fields["faults"], fields["present"] = chosen_states(self.faults, states), chosen_states(self.present, states)
+        return fields
 
 
 class HiddenDraw(Chance):
@@ -233,13 +224,13 @@ class Decision(BaseNode):
     present: Sequence[str] = field(default=(), repr=False)
 
     def _tidied(self) -> dict[str, Any]:
-        options, values = _states_and_values(self.options, self.values, "options")
+        options, values = states_and_values(self.options, self.values, "options")
         return {
             "options": options,
-            "observes": _names(self.observes, "observes"),
+            "observes": read_names(self.observes, "observes"),
             "values": values,
-            "only_if": NO_TEXTS if self.only_if is NO_TEXTS else _conditions(self.only_if, options),
-            "phrases": NO_TEXTS if self.phrases is NO_TEXTS else _phrases(self.phrases, options),
+            "only_if": NO_TEXTS if self.only_if is NO_TEXTS else read_conditions(self.only_if, options),
+            "phrases": NO_TEXTS if self.phrases is NO_TEXTS else read_phrases(self.phrases, options),
             "present": chosen_states(self.present, options),
         }
 
@@ -294,10 +285,10 @@ class Utility(BaseNode):
     first: Any = field(default=None, repr=False)
 
     def _tidied(self) -> dict[str, Any]:
-        first = None if self.first is None else _own_copy(self.first)
+        first = None if self.first is None else own_copy(self.first)
         return {
-            "parents": _names(self.parents, "parents"),
-            **_table_or_formula(self.table, self.formula),
+            "parents": read_names(self.parents, "parents"),
+            **table_or_formula(self.table, self.formula),
             "first": first,
         }
 
@@ -311,102 +302,3 @@ class Utility(BaseNode):
 
 
 Node = Chance | Decision | Utility
-
-
-def _names(given: Any, what: str, at_least: int = 0) -> tuple[str, ...]:
-    # A set has no order for the table to follow, and a string would be taken letter by letter.
-    if isinstance(given, str | set | frozenset) or not hasattr(given, "__iter__"):
-        raise NetworkError(f"{what} must be a list of names, not {given!r}.")
-    names = tuple(map(str, given))
-    if len(names) < at_least or not all(map(str.strip, names)):
-        raise NetworkError(f"{what} cannot be empty or blank.")
-    if len(set(names)) < len(names):
-        raise NetworkError(f"{what} has '{first_repeat(names)}' twice.")
-    return names
-
-
-def _states_and_values(given: Any, values: Any, what: str) -> tuple[tuple[str, ...], Values | None]:
-    """Return the states' names, and what they stand for: themselves if they are numbers or intervals."""
-    if hasattr(given, "__next__"):  # it is read twice
-        given = list(given)
-    names = _names(given, what, at_least=1)
-    if (listed := tuple(given)) != names and are_values(listed):
-        values = listed
-    return names, None if values is None else read_values(values, names)
-
-
-def _phrases(given: Any, states: Sequence[str]) -> TextByState:
-    if not hasattr(given, "items") or not all(isinstance(phrase, str) for _, phrase in given.items()):
-        raise NetworkError(f"phrases give text by state, as in {{'{states[0]}': 'the grass is wet'}}, not {given!r}.")
-    by_state = Names(states, "one of its states").respell(given)
-    tidied = {state: " ".join(by_state.get(state, "").split()) for state in states}
-    return TextByState({state: phrase for state, phrase in tidied.items() if phrase})
-
-
-def chosen_states(given: Any, states: Sequence[str]) -> tuple[str, ...]:
-    """Read one state or a list of them, and return them properly spelt, in the node's own order."""
-    if isinstance(given, tuple) and not given:
-        return ()
-    if hasattr(given, "items"):
-        raise NetworkError(f"expected a state or a list of states, not {given!r}.")
-    listed = given if hasattr(given, "__iter__") and not isinstance(given, str) else [given]
-    chosen = set(map(Names(states, "one of its states").match, listed))
-    return tuple(state for state in states if state in chosen)
-
-
-def _condition(typed: Any) -> str:
-    if not isinstance(typed, str):
-        raise NetworkError(f'a test\'s only_if is a formula, such as "seen(Other)", not {typed!r}.')
-    return parse(typed).text if typed.strip() else ""
-
-
-def _conditions(given: Any, options: Sequence[str]) -> TextByState:
-    if not hasattr(given, "items") or not all(isinstance(text, str) for _, text in given.items()):
-        raise NetworkError(
-            f"only_if gives a formula by option, as in {{'{options[0]}': \"Test != 'bad'\"}}, not {given!r}."
-        )
-    by_option = Names(options, "one of its options").respell(given)
-    return TextByState(
-        {option: parse(by_option[option]).text for option in options if by_option.get(option, "").strip()}
-    )
-
-
-def _cost(typed: Any) -> float | str:
-    try:
-        cost = read_number(typed)
-    except NetworkError:
-        if not looks_like_formula(typed):
-            raise
-        return kept_text(parse(typed))
-    if cost < 0:
-        raise NetworkError(f"the cost cannot be negative, as {typed} is.")
-    return cost
-
-
-def _table_or_formula(table: Any, formula: Any) -> dict[str, Any]:
-    """A formula stands as the table too, so that a copy can be given another of either."""
-    if formula is not None and not isinstance(formula, Formula):
-        if not isinstance(formula, str | int | float):
-            raise NetworkError(f"a formula is text, not {formula!r}.")
-        if table is not None and not isinstance(table, Formula):
-            raise NetworkError("give a table or a formula, not both.")
-        table = parse(str(formula))
-    table = formula if table is None else table
-    return (
-        {"table": table, "formula": table}
-        if isinstance(table, Formula)
-        else {"table": _own_copy(table), "formula": None}
-    )
-
-
-def _own_copy(table: Any) -> Any:
-    if table is None:
-        raise NetworkError("there is no table.")
-    if isinstance(table, np.ndarray):
-        table = table.copy()
-        table.setflags(write=False)
-        return table
-    try:
-        return copy.deepcopy(table)
-    except TypeError:
-        raise NetworkError(f"a table is rows by name, an array or a rule, not {table!r}.") from None

@@ -42,6 +42,8 @@ def _hundredth(number: float) -> float:
 
 def read_number(typed: object) -> float:
     """Read a finite number, which as text may have a decimal comma."""
+    if type(typed) is float and math.isfinite(typed):
+        return typed
     if isinstance(typed, str) and re.fullmatch(r"\s*[-−]?[1-9]\d{0,2}(,\d{3}){2,}\s*", typed):
         typed = typed.replace(",", "")  # two commas can only mark thousands
     if isinstance(typed, str) and re.search(r"[1-9]\d*,\d{3}(?!\d)", typed):
@@ -98,6 +100,8 @@ def read_probability(typed: object) -> float:
     >>> [read_probability(typed) for typed in (0.2, "20%", "1/5", "1 in 5", "1:4")]
     [0.2, 0.2, 0.2, 0.2, 0.2]
     """
+    if type(typed) is float and 0.0 <= typed <= 1.0:
+        return typed
     if isinstance(typed, str) and typed.count(":") == 1:
         return read_odds(typed)[0]
     probability = read_weight(typed)
@@ -146,6 +150,8 @@ def read_row(
     >>> [read_row(typed, Names(["yes", "no"], "a state")) for typed in (0.8, "0.7%")]
     [[0.8, 0.2], [0.007, 0.993]]
     """
+    if type(typed) is list and len(typed) == len(states):
+        return [read(entry) for entry in typed]
     typed = states.labelled(typed)
     if isinstance(typed, str) and ":" in typed:
         return states.arrange(read_odds(typed))

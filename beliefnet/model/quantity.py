@@ -72,9 +72,9 @@ class Quantity(Chance):
         fields = super()._tidied()
         if not cuts and fields["formula"] is None:
             raise NetworkError("a table is over intervals, so give `cuts` too, or else a formula.")
-        if not cuts and (fields["phrases"] or fields["faults"] or fields["present"]):
+        if not cuts and (fields.get("phrases") or fields["faults"] or fields["present"]):
             raise NetworkError("with no `cuts` it has no states to name. Add a chance node with a formula on it.")
-        if fields["formula"] is not None and fields["sample_size"] is not None:
+        if fields["formula"] is not None and self.sample_size is not None:
             raise NetworkError("a formula has no sample size.")
         return {**fields, "cuts": cuts}
 

@@ -36,6 +36,8 @@ def usual_present(states: Sequence[str]) -> tuple[str, ...]:
 class States(Names):
     """The position of each of a node's states by name, as rules are given them."""
 
+    __slots__ = ("_present", "node", "state_values")
+
     def __init__(
         self, node: str, names: Sequence[str], present: Sequence[str] = (), values: Sequence[Any] | None = None
     ) -> None:

@@ -18,10 +18,13 @@ from beliefnet.model.odds import read_number, read_row
 Array = NDArray[np.float64]
 Parents = Mapping[str, Names]  # each parent's states, in the order of the table's axes
 
+FLOAT = np.dtype(np.float64)
 ROW_TOLERANCE = 0.001
 FOREIGN_ROW_TOLERANCE = 0.01  # other programs save rounded numbers
 MOST_TABLE_ENTRIES = 50_000_000
 MOST_TABLE_AXES = 60  # NumPy's own limit is 64
+LAST_DIGITS = 1e-13  # a row that misses 1 by less is left alone, so that a saved network reopens bit for bit
+MOST_ENTRIES_POOLED = 2000  # a larger table is checked as quickly alone
 
 
 def check_table_size(shape: Sequence[int]) -> None:
@@ -41,8 +44,30 @@ def row_name(parents: Parents, position: Sequence[int]) -> str:
 
 def read_probabilities(table: Any, states: Names, parents: Parents) -> Array:
     """Read a chance node's table, and check that each row sums to 1."""
-    array = read_table(table, parents, states, lambda row: read_row(row, states))
+    array = _typed_in_full(table, parents, states) if type(table) is dict and parents else None
+    if array is None:
+        array = read_table(table, parents, states, lambda row: read_row(row, states))
     return frozen(rescale_rows(array, parents, ROW_TOLERANCE))
+
+
+def _typed_in_full(table: dict[Any, Any], parents: Parents, states: Names) -> Array | None:
+    """Gather a table that needs no reading: a level for each parent, exact names, and rows of plain probabilities."""
+    check_table_size(shape := (*map(len, parents.values()), len(states)))
+    level: list[Any] = [table]
+    try:
+        for own in parents.values():
+            if set(map(type, level)) != {dict} or set(map(len, level)) != {len(own)}:
+                return None
+            level = [rows[state] for rows in level for state in own.names]
+    except KeyError:
+        return None
+    if set(map(type, level)) != {list} or set(map(len, level)) != {len(states)}:
+        return None
+    entries = list(itertools.chain.from_iterable(level))
+    if set(map(type, entries)) != {float}:
+        return None
+    array = np.array(entries).reshape(shape)
+    return array if array.min() >= 0 and array.max() <= 1 else None
 
 
 def read_numbers(table: Any, parents: Parents) -> Array:
@@ -56,7 +81,7 @@ def read_numbers(table: Any, parents: Parents) -> Array:
 
 def rescale_rows(array: Array, parents: Parents, tolerance: float) -> Array:
     """Make rows that are off by rounding sum to 1, and refuse any other fault."""
-    totals = array.dot(np.ones(array.shape[-1]))
+    totals = _row_totals(array)
     worst = np.abs(totals - 1).max()
     if not (worst <= tolerance + 1e-12 and array.min() >= 0):
         faulty = ~(np.abs(totals - 1) <= tolerance + 1e-12) | (array < 0).any(axis=-1)
@@ -64,13 +89,47 @@ def rescale_rows(array: Array, parents: Parents, tolerance: float) -> Array:
         row = array[position]
         fault = f"sums to {row.sum():.6g}, not 1" if row.min() >= 0 else "holds what is not a probability"
         raise NetworkError(f"{row_name(parents, position)} {fault}: {say_values(row.tolist())}.")
-    # Leaving the last digits alone lets a saved network reopen bit for bit.
-    return array if worst < 1e-13 else array / totals[..., None]
+    return array if worst < LAST_DIGITS else array / totals[..., None]
+
+
+def _row_totals(array: Array) -> Any:
+    return array.dot(np.ones(array.shape[-1]))
+
+
+def accepted(array: Array, miss: float) -> Array:
+    """Return a node's array as a network keeps it, once its rows are known to miss 1 by no more than the tolerance."""
+    return unchanging(array) if miss < LAST_DIGITS else frozen(array / _row_totals(array)[..., None])
+
+
+def worst_misses(tables: Sequence[Any]) -> list[float]:
+    """Say by how much the worst row of each table misses 1, from one pass over all the small arrays of floats.
+
+    Any other table gets NaN, as does one with a negative entry: it must be checked alone.
+
+    >>> worst_misses([np.array([0.5, 0.5]), np.array([[1, 0, 0], [0.5, 0.25, 0]]), np.array([1.5, -0.5]), "1:4"])
+    [0.0, 0.25, nan, nan]
+    """
+    places = [
+        place
+        for place, table in enumerate(tables)
+        if type(table) is np.ndarray and table.dtype is FLOAT and table.ndim and 0 < table.size <= MOST_ENTRIES_POOLED
+    ]
+    misses = np.full(len(tables), np.nan)
+    if pooled := [tables[place] for place in places]:
+        entries = np.frombuffer(bytearray().join(map(np.ndarray.tobytes, pooled)))
+        entries[(entries < 0) | (entries > 2)] = np.nan  # which spreads to the result, and cannot overflow
+        widths = np.array([table.shape[-1] for table in pooled])
+        heights = np.array([table.size for table in pooled]) // widths
+        row_widths = widths.repeat(heights)
+        totals = np.add.reduceat(entries, row_widths.cumsum() - row_widths)
+        with np.errstate(invalid="ignore"):
+            misses[places] = np.maximum.reduceat(np.abs(totals - 1), heights.cumsum() - heights)
+    return list(misses.tolist())
 
 
 def rescale_foreign_rows(name: str, array: Array, parents: Parents) -> Array:
     """Accept the coarser rounding of another program's table, and say so."""
-    if np.abs(array.dot(np.ones(array.shape[-1])) - 1).max() <= ROW_TOLERANCE:
+    if np.abs(_row_totals(array) - 1).max() <= ROW_TOLERANCE:
         return array
     rescaled = rescale_rows(array, parents, FOREIGN_ROW_TOLERANCE)
     message = f"{name} has rows that miss 1 by more than {ROW_TOLERANCE}; they were rescaled."
@@ -81,6 +140,16 @@ def rescale_foreign_rows(name: str, array: Array, parents: Parents) -> Array:
 def frozen(array: Array) -> Array:
     array.setflags(write=False)
     return array
+
+
+def unchanging(array: NDArray[Any]) -> NDArray[Any]:
+    """Return the array if nobody can write to it, because its memory is a `bytes`, and otherwise such a copy."""
+    memory: object = array.base
+    if type(memory) is bytes and not array.flags.writeable and array.flags.c_contiguous:
+        return array
+    if type(array) is not np.ndarray or array.dtype != FLOAT:
+        return frozen(array.copy())
+    return np.ndarray(array.shape, FLOAT, array.tobytes())
 
 
 def read_table(
@@ -107,18 +176,22 @@ def read_table(
             )
         rows = ((position, array[position] if parents else table) for position in np.ndindex(rows_shape))
 
-    filled: Array = np.empty(shape, dtype)
-    seen = np.zeros(rows_shape, dtype=bool)
+    by_position: dict[tuple[int, ...], Any] = {}
     for position, row in rows:
         try:
-            if seen[position]:
+            if position in by_position:
                 raise NetworkError("it is given twice.")
-            seen[position] = True
-            filled[position] = read(row.tolist() if isinstance(row, np.ndarray | np.generic) else row)
+            by_position[position] = read(row.tolist() if isinstance(row, (np.ndarray, np.generic)) else row)
         except (NetworkError, UnknownNameError) as error:
             raise NetworkError(f"in {row_name(parents, position)}, {error}") from None
-    check_no_row_missing(seen, parents)
-    return filled
+    if len(by_position) < math.prod(rows_shape):
+        seen = np.zeros(rows_shape, dtype=bool)
+        for position in by_position:
+            seen[position] = True
+        check_no_row_missing(seen, parents)
+    in_order = map(by_position.__getitem__, itertools.product(*map(range, rows_shape)))
+    entries = itertools.chain.from_iterable(in_order) if row_shape else in_order
+    return np.fromiter(entries, dtype).reshape(shape)
 
 
 def _with_labels_read(table: Any, parents: Parents, states: Names | None) -> Any:

@@ -1,4 +1,5 @@
 import dataclasses
+import graphlib
 
 import numpy as np
 import pytest
@@ -115,3 +116,34 @@ def test_nothing_can_be_changed_in_place():
     changed = net.replace(bn.Chance("Rain", table=0.5))
     assert (net.table("Rain")[0], changed.table("Rain")[0]) == (0.2, 0.5)
     assert changed != net == wet(WET)
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [([0.5, 0.6], "sums to 1.1"), ([1.5, -0.5], "not a probability"), ([np.nan, 1.0], "not a probability")],
+)
+def test_a_faulty_array_is_found_among_sound_ones(row, message):
+    before, after = (bn.Chance(name, ["a", "b", "c"], table=np.array([0.2, 0.3, 0.5])) for name in "AC")
+    faulty = bn.Chance("B", parents=["A"], table=np.array([[0.5, 0.5], [1.0, 0.0], row]))
+    with pytest.raises(bn.NetworkError, match=f"B: the row for A=c .*{message}"):
+        bn.Network([before, faulty, after])
+
+
+def test_a_read_only_view_is_still_copied():
+    numbers = np.array([0.25, 0.75])
+    net = bn.Network([bn.Chance("A", table=np.broadcast_to(numbers, (2,)))])
+    numbers[:] = 0.5
+    assert net.table("A").tolist() == [0.25, 0.75]
+
+
+def test_the_order_of_nodes_is_graphlibs():
+    net = bn.load("alarm")
+    assert net.order == tuple(graphlib.TopologicalSorter(dict(enumerate(net.parents))).static_order())
+
+
+def test_a_huge_table_of_shared_rows_is_refused_before_it_is_written_out():
+    parents, table = [bn.Chance(f"P{number}", table=0.5) for number in range(40)], [0.5, 0.5]
+    for _ in parents:
+        table = {"yes": table, "no": table}
+    with pytest.raises(bn.TooLargeError):
+        bn.Network([*parents, bn.Chance("A", parents=[parent.name for parent in parents], table=table)])
