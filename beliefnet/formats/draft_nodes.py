@@ -3,7 +3,7 @@
 import math
 import re
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,7 +20,17 @@ from beliefnet.model.parameters import Parameter
 from beliefnet.model.quantity import Quantity
 from beliefnet.model.rules import Rule
 from beliefnet.model.state_values import Values, intervals_between, read_values
-from beliefnet.model.tables import MOST_TABLE_ENTRIES, Array, Parents, check_table_size, rescale_foreign_rows
+from beliefnet.model.tables import (
+    LAST_DIGITS,
+    MOST_TABLE_ENTRIES,
+    ROW_TOLERANCE,
+    Array,
+    Parents,
+    check_table_size,
+    rescale_foreign_rows,
+    unchanging,
+    worst_misses,
+)
 
 Shape = tuple[int, ...]
 TableReader = Callable[[Parents, Shape], Array | Rule | Formula]
@@ -29,9 +39,11 @@ POSITION = re.compile(r"\s*position\s*=\s*\(\s*([-\d.eE+]+)\s*,\s*([-\d.eE+]+)\s
 OBSERVED = re.compile(r"\s*observed\s+(\S(?:.*\S)?)\s*")  # how JavaBayes saves a finding
 NUMBER = re.compile(r"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?")
 SAVED_FINDINGS = "Saved findings"
+AS_SPACES = str.maketrans(",()\n", "    ")
+LONG_TEXT = 400  # from this many letters, NumPy reads numbers faster than `float` does
 
 
-@dataclass
+@dataclass(slots=True)
 class DraftNode:
     """A node as a file gives it. A table is its numbers with the last axis fastest, or a function that reads it."""
 
@@ -50,6 +62,11 @@ class DraftNode:
     @property
     def is_quantity(self) -> bool:
         return self.kind is Quantity
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether it is a chance node with a name, states, parents and a table, and nothing else."""
+        return self.kind is Chance and not self.details and not self.experience and bool(self.name.strip())
 
     def set_formula(self, formula: Formula) -> None:
         self.table, self.is_rule = lambda *_: formula, True
@@ -108,6 +125,16 @@ def read_floats(listed: str) -> list[float]:
         raise FileError(f"expected a number, but found{str(error).partition(':')[2][:60]}.") from None
 
 
+def read_grid(rows: Sequence[str]) -> Array | None:
+    """Read rows of numbers in one call. Returns None unless they are plain and equally long: `read_floats` says why."""
+    if not rows or "" in rows or any(map(str.isspace, rows)):  # NumPy would skip a blank row
+        return None
+    try:
+        return np.loadtxt(rows, delimiter="," if "," in rows[0] else None, comments=None, ndmin=2)
+    except ValueError:
+        return None
+
+
 def values_of_levels(levels: Sequence[str], *, are_cuts: bool) -> Values | None:
     """Read a number for each state, or the cuts between intervals. Return None if they cannot be that."""
     try:
@@ -124,15 +151,16 @@ def tokens(text: str) -> list[float | str]:
 
 
 def read_array(listed: str, shape: Shape) -> Array:
-    numbers = read_floats(listed)
-    if len(numbers) != math.prod(shape):
-        raise FileError(f"expected {math.prod(shape):,} numbers, but found {len(numbers):,}.")
-    return np.array(numbers).reshape(shape)
+    grid = read_grid([listed.translate(AS_SPACES)]) if len(listed) > LONG_TEXT else None
+    numbers = np.array(read_floats(listed)) if grid is None else grid
+    if numbers.size != math.prod(shape):
+        raise FileError(f"expected {math.prod(shape):,} numbers, but found {numbers.size:,}.")
+    return numbers.reshape(shape)
 
 
 def child_slowest(table: Array) -> Array:
     """Put in our order the numbers of a file that lists all rows' first states first."""
-    return table.reshape(table.shape[-1], -1).T.reshape(table.shape)
+    return table if table.ndim == 1 else table.reshape(table.shape[-1], -1).T.reshape(table.shape)
 
 
 def certain(states: Names, outcomes: Sequence[int | None], shape: Shape) -> Array:
@@ -146,7 +174,7 @@ def certain(states: Names, outcomes: Sequence[int | None], shape: Shape) -> Arra
 def by_name(drafts: Iterable[DraftNode]) -> dict[str, DraftNode]:
     named: dict[str, DraftNode] = {}
     for draft in drafts:
-        if named.setdefault(draft.name, draft) != draft:
+        if (first := named.setdefault(draft.name, draft)) is not draft and first != draft:
             raise fault(draft.line, f"there are two nodes named {draft.name}")
     return named
 
@@ -159,22 +187,7 @@ def assemble(
     parameters: Iterable[Parameter] = (),
 ) -> Network:
     named = by_name(drafts)
-    declared = Names(list(named), "a declared node")
-    states = [Names(draft.states, f"a state of {name}") for name, draft in named.items()]
-    nodes, allowance = [], _Allowance()
-    for draft, own in zip(named.values(), states, strict=True):
-        try:
-            parents = {declared.match(parent): states[declared[parent]] for parent in draft.parents}
-            if len(parents) < len(draft.parents) or not all(parents.values()):
-                raise FileError("a parent is given twice, or has no states.")
-            if len(own) < len(draft.states) or not (own or draft.kind is Utility):
-                raise FileError("it has no states, or has one twice.")
-            falling = tuple(axis for axis, parent in enumerate(parents) if named[parent].has_falling_cuts)
-            nodes.append(_node(draft, own, parents, allowance, falling))
-        except TooLargeError as error:
-            raise TooLargeError(f"line {draft.line}: {draft.name}: {error}") from None
-        except BeliefNetError as error:
-            raise fault(draft.line, f"{draft.name}: {str(error).removeprefix(f'{draft.name}: ')}") from None
+    nodes = _nodes(named)
     findings = {name: draft.finding for name, draft in named.items() if draft.finding is not None}
     saved = {SAVED_FINDINGS: findings} if findings else {}
     network = Network([*parameters, *nodes], title=title, note=note, scenarios={**saved, **(scenarios or {})})
@@ -182,38 +195,98 @@ def assemble(
     return network
 
 
-class _Allowance:
-    """A tiny file can declare huge tables, so their total is limited before any is made."""
+def _nodes(named: Mapping[str, DraftNode]) -> list[Node]:
+    """Read the tables first, so that all their rows can be checked at once."""
+    reader, unreadable = _DraftReader(named), None
+    read: list[tuple[DraftNode, Parents, Any]] = []
+    for draft in named.values():
+        try:
+            parents = reader.parents(draft)
+            read.append((draft, parents, None if draft.kind is Decision else reader.table(draft, parents)))
+        except BeliefNetError as error:
+            unreadable = _at_its_line(draft, error)  # a fault in an earlier node may be the cause, so that comes first
+            break
+    nodes = []
+    for (draft, parents, table), miss in zip(read, worst_misses([table for _, _, table in read]), strict=True):
+        try:
+            if not miss < ROW_TOLERANCE - LAST_DIGITS and draft.kind is not Utility and _is_numbers(table):
+                table = rescale_foreign_rows(draft.name, table, parents)
+            nodes.append(reader.node(draft, parents, table))
+        except BeliefNetError as error:
+            raise _at_its_line(draft, error) from None
+    if unreadable:
+        raise unreadable
+    return nodes
 
-    entries = 0
 
-    def take(self, shape: Shape) -> None:
-        check_table_size(shape)
-        self.entries += math.prod(shape)
-        if self.entries > MOST_TABLE_ENTRIES:
-            raise TooLargeError(f"the tables so far pass the limit of {MOST_TABLE_ENTRIES:,} entries in all.")
+def _at_its_line(draft: DraftNode, error: BeliefNetError) -> BeliefNetError:
+    if isinstance(error, TooLargeError):
+        return TooLargeError(f"line {draft.line}: {draft.name}: {error}")
+    return fault(draft.line, f"{draft.name}: {str(error).removeprefix(f'{draft.name}: ')}")
 
 
-def _node(draft: DraftNode, states: Names, parents: Parents, allowance: _Allowance, falling: Shape) -> Node:
-    details = {key: value for key, value in draft.details.items() if value or key == "cost"}  # 0 makes a test
-    if details.get("label") == draft.name:
-        del details["label"]
+class _DraftReader:
+    """Finds each draft's parents, reads its table, and makes its node."""
+
+    def __init__(self, named: Mapping[str, DraftNode]) -> None:
+        self._declared = Names(list(named), "a declared node")
+        self._states = {name: Names(tuple(draft.states), f"a state of {name}") for name, draft in named.items()}
+        self._entries = 0  # a tiny file can declare huge tables, so their total is limited before any is made
+        self._with_falling_cuts = {name for name, draft in named.items() if draft.has_falling_cuts}
+        self._bare_by_states: dict[Sequence[str], Node] = {}
+
+    def parents(self, draft: DraftNode) -> Parents:
+        parents, own = {}, self._states[draft.name]
+        for typed in draft.parents:
+            name = typed if typed in self._states else self._declared.match(typed)
+            parents[name] = self._states[name]
+        if len(parents) < len(draft.parents) or not all(parents.values()):
+            raise FileError("a parent is given twice, or has no states.")
+        if len(own) < len(draft.states) or not (own or draft.kind is Utility):
+            raise FileError("it has no states, or has one twice.")
+        return parents
+
+    def table(self, draft: DraftNode, parents: Parents) -> Any:
+        if draft.table is None:
+            raise FileError("it has no table. Is the file cut short?")
+        rows = tuple(map(len, parents.values()))
+        shape = rows if draft.kind is Utility else (*rows, len(draft.states))
+        if not draft.is_rule:
+            check_table_size(shape)
+            self._entries += math.prod(shape)
+            if self._entries > MOST_TABLE_ENTRIES:
+                raise TooLargeError(f"the tables so far pass the limit of {MOST_TABLE_ENTRIES:,} entries in all.")
+        return read_array(draft.table, shape) if isinstance(draft.table, str) else draft.table(parents, shape)
+
+    def node(self, draft: DraftNode, parents: Parents, table: Any) -> Node:
+        """Many nodes have the same states and no details. Those are checked for the first, and the rest are copies."""
+        if self._with_falling_cuts or not draft.is_bare or not isinstance(table, np.ndarray):
+            return _node(draft, parents, table, self._with_falling_cuts)
+        if like := self._bare_by_states.get(states := self._states[draft.name].names):
+            return like.with_checked(name=draft.name, parents=tuple(parents), table=unchanging(table))
+        return self._bare_by_states.setdefault(states, _node(draft, parents, table, ()))
+
+
+def _is_numbers(table: Any) -> bool:
+    return isinstance(table, np.ndarray) and table.dtype != object
+
+
+def _node(draft: DraftNode, parents: Parents, table: Any, with_falling_cuts: Collection[str]) -> Node:
+    details: dict[str, Any] = {}
+    for key, value in draft.details.items():
+        if (value or key == "cost") and not (key == "label" and value == draft.name):  # a cost of 0 makes a test
+            details[key] = value
     if draft.kind is Decision:
         return Decision(draft.name, draft.states, list(parents), **details)
-    if draft.table is None:
-        raise FileError("it has no table. Is the file cut short?")
-    rows = tuple(map(len, parents.values()))
-    shape = rows if draft.kind is Utility else (*rows, len(states))
-    if not draft.is_rule:
-        allowance.take(shape)
-    table = read_array(draft.table, shape) if isinstance(draft.table, str) else draft.table(parents, shape)
-    if isinstance(table, np.ndarray) and table.dtype != object:
-        table = table if draft.kind is Utility else rescale_foreign_rows(draft.name, table, parents)
-        if turned := ((*falling, -1) if draft.has_falling_cuts else falling):
-            table = np.flip(table, turned)
+    falling: Shape = ()
+    if with_falling_cuts:
+        falling = tuple(axis for axis, parent in enumerate(parents) if parent in with_falling_cuts)
+        if _is_numbers(table):
+            table = np.flip(table, (*falling, -1) if draft.has_falling_cuts else falling)
     if draft.kind is Utility:
         return Utility(draft.name, list(parents), table, **details)
     if draft.experience and max(sizes := read_floats(draft.experience), default=0) > 0:
+        rows = tuple(map(len, parents.values()))
         by_row = None if len(sizes) == 1 else np.flip(np.maximum(read_array(draft.experience, rows), 0), falling)
         details["sample_size"] = sizes[0] if by_row is None else by_row
     if draft.is_quantity:

@@ -119,12 +119,12 @@ def _read(stream: BinaryIO, filename: str, encoding: str | None = None) -> Netwo
     if suffix not in SUFFIXES:
         raise FileError(f"a network file ends in {listing(SUFFIXES, 'or')}, and may be gzipped.")
     unzipped = gzip.GzipFile(fileobj=stream) if filename.lower().endswith(".gz") else stream
-    content = bytearray()
+    chunks, size = [], 0
     while chunk := unzipped.read(1 << 18):
-        content += chunk
-        if len(content) > MOST_FILE_BYTES:
+        chunks.append(chunk)
+        if (size := size + len(chunk)) > MOST_FILE_BYTES:
             raise TooLargeError(f"it is past the limit of {MOST_FILE_BYTES // 10**6} MB.")
-    whole = bytes(content)
+    whole = b"".join(chunks)
     if encoding:  # every reader takes UTF-8, and so does XML once it declares nothing else
         whole = XML_DECLARATION.sub("", decode(whole, encoding)).encode()
     return toml.read(whole) if suffix == ".toml" else _read_foreign(whole, suffix)

@@ -1,6 +1,5 @@
 """Reading the formats that are made of words, braces and semicolons."""
 
-import bisect
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
@@ -14,7 +13,13 @@ C_COMMENT = r"(?<!:)//[^\n]*|/\*.*?(?:\*/|\Z)"
 STATEMENT = re.compile(r"\s*+([^{};=]*+)(?:=([^{};]*+))?([{};]|\Z)")
 EQUALS_OR_BRACKET = re.compile(r"[()]|(?<![=!<>])=(?!=)")
 DEEPEST = 50
-split_words = re.compile(r"[^\s,;|(){}]+").findall
+
+
+def split_words(text: str) -> list[str]:
+    for mark in ",;|(){}":
+        if mark in text:
+            text = text.replace(mark, " ")
+    return text.split()
 
 
 @dataclass
@@ -40,11 +45,11 @@ class Scanner:
     def __init__(self, text: str, comment: str) -> None:
         self.position = 0
         self.text = text
-        self._counted = [0], [1]  # positions whose lines are known, and those lines
+        self._counted = 0, 1  # a position, and its line
         if STAND_IN in text:
             self.fail("this is not text. If it is UTF-16, save it as UTF-8", text.index(STAND_IN))
         self._numbers: dict[str, int] = {}
-        if any(opener in text for opener in ('"', "//", "/*", "%")):
+        if '"' in text or "%" in text or ("/" in text and ("//" in text or "/*" in text)):  # one letter is found fast
             self.text = re.sub(f'{QUOTED}|"|{comment}', self._mask, text, flags=re.DOTALL)
         self._strings = list(self._numbers)
 
@@ -62,7 +67,8 @@ class Scanner:
         return re.sub(rf"{STAND_IN}(\d+)", lambda match: _unescape(self._strings[int(match[1])]), words.strip())
 
     def words(self, listed: str) -> list[str]:
-        return list(map(self.unquote, split_words(listed)))
+        words = split_words(listed)
+        return list(map(self.unquote, words)) if STAND_IN in listed else words
 
     def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         """Move past the pattern, if it comes next."""
@@ -72,11 +78,23 @@ class Scanner:
         return match
 
     def expect(self, pattern: re.Pattern[str], what: str) -> re.Match[str]:
-        if not (match := self.take(pattern)):
-            rest = self.text[self.position :].lstrip()
-            found = f"`{self.unquote(rest[:200].splitlines()[0])[:60]}`" if rest else "the end of the file"
-            self.fail(f"expected {what}, but found {found}", len(self.text) - len(rest))
+        if not (match := pattern.match(self.text, self.position)):
+            self.fail_for_lack_of(what)
+        self.position = match.end()
         return match
+
+    def fail_for_lack_of(self, what: str) -> NoReturn:
+        rest = self.text[self.position :].lstrip()
+        found = f"`{self.unquote(rest[:200].splitlines()[0])[:60]}`" if rest else "the end of the file"
+        self.fail(f"expected {what}, but found {found}", len(self.text) - len(rest))
+
+    def take_body(self) -> str | None:
+        """Move past the next `}` and any `;` after it, if no `{` comes first, and return what was before it."""
+        end = self.text.find("}", self.position)
+        if end < 0 or "{" in (body := self.text[self.position : end]):
+            return None
+        self.position = end + (2 if self.text.startswith(";", end + 1) else 1)
+        return body
 
     def unread(self, fields: dict[str, str], understood: re.Pattern[str], owner: str) -> Iterator[tuple[str, str]]:
         """Yield each other key that holds something, with the name of what it belongs to."""
@@ -113,14 +131,11 @@ class Scanner:
                 self.fail("this `}` closes nothing")
 
     def line(self, position: int | None = None) -> int:
-        """Count on from the nearest place already counted, so that a whole file takes one pass."""
+        """Count on from the last place counted, so that a whole file takes one pass."""
         position = self.position if position is None else position
-        positions, lines = self._counted
-        known = bisect.bisect_right(positions, position) - 1
-        line = lines[known] + self.text.count("\n", positions[known], position)
-        if position > positions[-1]:
-            positions.append(position)
-            lines.append(line)
+        known, line = self._counted if position >= self._counted[0] else (0, 1)
+        line += self.text.count("\n", known, position)
+        self._counted = position, line
         return line
 
     def fail(self, cause: str, position: int | None = None) -> NoReturn:

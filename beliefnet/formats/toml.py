@@ -1,6 +1,7 @@
 """beliefnet's own file format, made to be typed by hand. See docs/reference/file-format.md."""
 
 import dataclasses
+import functools
 import json
 import math
 import re
@@ -35,6 +36,7 @@ from beliefnet.model.time.unrolling import StepDecision
 
 FORMAT = 2
 STATE_KEYS = {"chance": "states", "decision": "options"}
+RULED_KINDS = ("chance", "quantity")
 PARAMETER_KEYS = ("parameters", "parameter")  # as in [parameters], or [parameter.Name] like a node
 EVIDENCE_KINDS: dict[str, type] = {"ruled_out": RuledOut, "likelihood": Likelihood, "belief": SetBelief}
 
@@ -136,6 +138,16 @@ def _fields(kind: type) -> list[str]:
     return [field.name for field in dataclasses.fields(kind) if field.init and field.name != "name"]
 
 
+@functools.cache
+def _node_keys(kind: str, rule: type[Rule] | None) -> Names:
+    keys = _fields(StepDecision if kind == "decision" else KINDS[kind])
+    if kind in RULED_KINDS:
+        keys.append("rule")
+    if rule:
+        keys = [key for key in keys if key != "table"] + rule.argument_names()
+    return Names(keys, f"a key of this {kind}{'' if kind == 'quantity' else ' node'}")
+
+
 def _read_parameter(name: str, given: Any) -> Parameter:
     with naming(name):
         fields = (
@@ -151,16 +163,14 @@ def _read_parameter(name: str, given: Any) -> Parameter:
 def _read_node(kind: str, name: str, entries: Any) -> Node:
     entries = _section(entries, f"{kind}.{name}")
     try:
-        keys, rule = _fields(StepDecision if kind == "decision" else KINDS[kind]), None
         entries = entries if kind == "decision" else _with_first_read(entries)
         if kind == "quantity" and (key := next((key for key in entries if key.lower() in ("states", "values")), "")):
             raise FileError(f"a quantity has no `{key}`. To fix its intervals, give their ends: `cuts = [0, 10, 20]`.")
-        if kind in ("chance", "quantity"):
-            keys.append("rule")
-            for typed in (value for key, value in entries.items() if key.lower() == "rule"):
-                rule = rule_named(typed)
-                keys = [key for key in keys if key != "table"] + rule.argument_names()
-        fields = _respell(entries, Names(keys, f"a key of this {kind}{'' if kind == 'quantity' else ' node'}"))
+        rule = None
+        for key in entries if kind in RULED_KINDS else ():
+            if key.lower() == "rule":
+                rule = rule_named(entries[key])
+        fields = _respell(entries, _node_keys(kind, rule))
         if rule:
             del fields["rule"]
             fields["table"] = rule.from_arguments(
@@ -190,6 +200,8 @@ def _read_node(kind: str, name: str, entries: Any) -> Node:
 def _with_first_read(entries: dict[str, Any]) -> dict[str, Any]:
     """A first table that is a formula or a rule has the usual keys behind `first_`, as in `first_rule`."""
     prefixed = {key: value for key, value in entries.items() if key.lower().startswith("first_")}
+    if not prefixed:
+        return entries
     own = {key.lower().removeprefix("first_"): value for key, value in prefixed.items()}
     if own.keys() != {"formula"} and "rule" not in own:
         return entries

@@ -96,6 +96,35 @@ def test_faults_are_named(old, new, message):
         read(PLAIN.replace(old, new))
 
 
+def test_a_fault_in_a_parent_comes_before_what_it_causes_in_a_child():
+    with pytest.raises(bn.FileError, match="A: states cannot be empty or blank"):
+        read(PLAIN.replace("{ on, off }", "{ , off }"))
+
+
+def with_many_rows(rows):
+    """A has a state for each row, and B and C have the same block under parents whose states run opposite ways."""
+    states = [f"s{number}" for number in range(len(rows))]
+    body = "".join(f"({state}) {row};\n" for state, row in zip(states, rows, strict=True))
+    declared = {"A": states, "Z": states[::-1], "B": ["x", "y"], "C": ["x", "y"]}
+    return (
+        "".join(f"variable {name} {{ type discrete [2] {{ {' '.join(own)} }}; }}" for name, own in declared.items())
+        + "".join(f"probability ( {name} ) {{ table 1 {'0 ' * (len(rows) - 1)}; }}" for name in "AZ")
+        + f"probability ( B | A ) {{\n{body}}} probability ( C | Z ) {{\n{body}}}"
+    )
+
+
+@pytest.mark.parametrize("last", ["0.5, 0.5", "0.5 0.5", "0.5,\n0.5", "0.5, 0.5,"])
+def test_rows_read_together_keep_their_labels(last):
+    net = read(with_many_rows([*(f"{k / 16}, {1 - k / 16}" for k in range(8)), last]))
+    assert net.table("B")[:, 0].tolist() == net.table("C")[::-1, 0].tolist() == [k / 16 for k in range(9)]
+
+
+@pytest.mark.parametrize(("last", "message"), [("", "found 0"), ("1", "found 1"), ("1, 0 # no", "found '#'")])
+def test_a_fault_among_many_rows_has_its_line(last, message):
+    with pytest.raises(bn.FileError, match=f"line 10: B: .*{message}"):
+        read(with_many_rows([*(f"{k / 16}, {1 - k / 16}" for k in range(8)), last]))
+
+
 def test_a_tiny_file_cannot_declare_a_huge_table():
     variables = "".join(f"variable V{i} {{ type discrete [2] {{a, b}}; }}" for i in range(40))
     with pytest.raises(bn.TooLargeError):
