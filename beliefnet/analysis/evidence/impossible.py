@@ -16,10 +16,17 @@ from beliefnet.model.network import Network
 Subset = tuple[int, ...]
 
 MOST_SEARCHES = 40  # past this, the clash is one from which no finding can be dropped, if not the smallest
+ONLY_AS_DRAWN = " That holds in every draw of the parameters, so it may instead be too rare to have been drawn."
+TOO_FAR = " A reading over 36 standard deviations out counts as impossible."
 
 
-def impossible_evidence(engine: Engine, findings: Findings, done: Findings) -> ImpossibleEvidenceError:
-    """Return the error that names a smallest conflict among the findings. `done` are the interventions in force."""
+def impossible_evidence(
+    engine: Engine, findings: Findings, done: Findings, *, is_drawn: bool, on_quantities: bool
+) -> ImpossibleEvidenceError:
+    """Return the error that names a smallest conflict among the findings. `done` are the interventions in force.
+
+    The findings may depend on draws of parameters, or be on quantities, where what is very rare looks impossible.
+    """
     supports = [dataclasses.replace(finding, weights=np.sign(finding.weights)) for finding in findings]
 
     @functools.cache
@@ -33,9 +40,11 @@ def impossible_evidence(engine: Engine, findings: Findings, done: Findings) -> I
     verdict = {1: "can never be true", 2: "cannot both be true"}.get(len(clash), "cannot all be true")
     after = f" after {listing(f'do({finding})' for finding in done)}" if done else ""
     advice = "Withdraw it" if len(clash) == 1 else "Withdraw one"
+    suspect = f"what the formulas allow.{TOO_FAR}" if on_quantities else "the zeros in the tables."
+    doubt = ONLY_AS_DRAWN if is_drawn else ""
     return ImpossibleEvidenceError(
         f"The evidence is impossible: {listing(clash)} {verdict} in this network{after}. {advice}, or check "
-        "the zeros in the tables.",
+        f"{suspect}{doubt}",
         [finding.node for finding in clash],
     )
 

@@ -31,8 +31,6 @@ Treatment = Literal["averaged", "averaged if separate", "base case"]  # of uncer
 
 REPLICATES = 6  # of an average, under other seeds, whose scatter is its standard error
 BASE_CASE = "the base case"
-ONLY_AS_DRAWN = "That holds in every draw of the parameters, so it may instead be too rare to have been drawn."
-OR_TOO_FAR = "check what the formulas allow. A reading over 36 standard deviations out counts as impossible."
 NOTHING_OPEN: dict[int, int] = {}
 
 
@@ -98,7 +96,7 @@ class Query:
         self.cutting: Cutting | None = None
         if network.quantities:
             if parameters == "base case":
-                refuse_quantities(network, "Varying the numbers one by one")
+                refuse_quantities(network, "This analysis")
             from beliefnet.inference.adaptive_cuts import USUAL, cut_to_evidence  # most networks never need it
 
             known, settings = network.findings(evidence), network.findings(do)
@@ -219,13 +217,12 @@ class Query:
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
         if kind is ZeroProbabilityError:
-            impossible = impossible_evidence(self.engine, self.findings, self.done)
             above = self.engine.factors.ancestors([finding.variable for finding in self.findings])
-            if self.is_averaged and any(map(self.source.table_sources.get, above)):
-                impossible.args = (f"{impossible} {ONLY_AS_DRAWN}",)
-            if self.cutting and any(finding.node in self.cutting.grids for finding in self.findings):
-                impossible.args = (str(impossible).replace("check the zeros in the tables.", OR_TOO_FAR),)
-            raise impossible from None
+            is_drawn = self.is_averaged and any(map(self.source.table_sources.get, above))
+            on_quantities = any(self.cutting and finding.node in self.cutting.grids for finding in self.findings)
+            raise impossible_evidence(
+                self.engine, self.findings, self.done, is_drawn=is_drawn, on_quantities=on_quantities
+            ) from None
 
     def _find_undecided(self) -> dict[int, int]:
         network = self.network
