@@ -8,7 +8,7 @@ of a test. Each node has its own axis.
 import itertools
 import math
 from collections.abc import Collection, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -89,5 +89,6 @@ def expected(chances: Array, scope: Scope, lotteries: Array, parents: Scope, axe
     """
     labels = {variable: label for label, variable in enumerate(dict.fromkeys((*scope, *parents)), start=2)}
     own, given, kept = ([labels[v] for v in each if v in labels] for each in (scope, parents, axes))
-    found = np.einsum(chances, [0, *own], lotteries, [*given, 1], [0, *kept, 1], optimize=True)
+    operands: list[Any] = [chances, [0, *own], lotteries, [*given, 1], [0, *kept, 1]]
+    found = np.einsum(*operands, optimize=True)
     return np.expand_dims(found, [place for place, variable in enumerate(axes, start=1) if variable not in labels])
