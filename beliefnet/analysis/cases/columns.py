@@ -35,6 +35,7 @@ NOT_KNOWN = {"na", "n/a", "#n/a", "nan", "null", "unknown", "missing", "?", "*"}
 SYNONYMS: dict[float | str, float | str] = {"yes": "true", "no": "false"}
 MOST_FAULTS_NAMED = 10
 MOST_LABELS_TRIED = 100
+FIRST_CELLS = 256
 
 
 def check_is_table(cases: Any) -> None:
@@ -154,7 +155,7 @@ def _read_columns(network: Network, cases: "pd.DataFrame", positions: Mapping[in
                     break
         if any(finding and finding.kind == "belief" for finding in readings):
             raise EvidenceError(f"Column '{name}' sets a belief, which a table of cases cannot do.")
-        columns[variable] = Column([*readings, None], codes)  # an empty cell has the code -1
+        columns[variable] = Column([*readings, None], codes)  # an empty cell has the last code, or -1
     if faults:
         (row, position, _, first), *others = sorted(faults, key=lambda fault: fault[:2])
         more = listing(f"'{label}' (row {cases.index[at]}, {cases.columns[column]})" for at, column, label, _ in others)
@@ -169,7 +170,7 @@ def _sort_out(node: Any, cells: Any) -> tuple[np.ndarray, Any, Array | None]:
     Numbers are put in their states all at once, so that a column of measurements is left with few labels.
     """
     if not node.values:
-        return *_factorize(cells), None
+        return *(_look_up_text(cells, node.states) or _factorize(cells)), None
     codes, labels = distinct_cells(cells)
     numbers = numbers_in(labels)
     states = states_holding(node.values, numbers)
@@ -193,6 +194,24 @@ def distinct_cells(cells: Any) -> tuple[np.ndarray, np.ndarray]:
         cells = cells.map(lambda cell: str(cell) if isinstance(cell, bool | np.bool_) else cell)
     codes, labels = cells.array.factorize()
     return codes, np.asarray(labels, dtype=object if labels.dtype.kind in "mM" else None)
+
+
+def _look_up_text(cells: Any, states: Iterable[str]) -> tuple[np.ndarray, list[Any]] | None:
+    """Do as `_factorize` does, in half the time, for a long column of Arrow text whose labels can be foreseen.
+
+    Those are the states and the first cells' labels. An empty cell's code is one past the last label's.
+    """
+    import pandas as pd
+
+    if len(cells) < 8 * FIRST_CELLS or not isinstance(cells.array, pd.arrays.ArrowStringArray):
+        return None
+    import pyarrow as pa  # type: ignore[import-untyped]
+    import pyarrow.compute as pc  # type: ignore[import-untyped]
+
+    text = pa.array(cells.array)
+    labels = list(dict.fromkeys([*states, *text[:FIRST_CELLS].unique().drop_null().to_pylist()]))
+    codes = pc.index_in(text, pa.array([*labels, None], text.type))
+    return None if codes.null_count else (np.asarray(codes).astype(np.min_scalar_type(-1 - len(labels))), labels)
 
 
 def _factorize(cells: Any) -> tuple[np.ndarray, list[Any]]:
