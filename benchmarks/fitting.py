@@ -1,13 +1,15 @@
-"""Ten rounds of EM on 2,000 cases, including each library's own preparation of the cases."""
+"""Ten rounds of EM on 2,000 cases, including each library's own preparation of the cases; and growth."""
 
 import contextlib
 import io
 import warnings
+from functools import partial
 
 import numpy as np
 import pyagrum as gum
 
 import beliefnet as bn
+from benchmarks import features
 from benchmarks import harness as h
 
 ROUNDS, CASES = 10, 2000
@@ -40,8 +42,29 @@ def with_pgmpy(network, cases, hidden):
         )
 
 
+def on_columns(size):
+    """Return the rounds of EM, and the seconds of `fit` and of `predict`, on the inputs of `features`."""
+    cases = bn.sample(features.network(size), features.CASES, {"Act": "no"}, seed=0).drop(columns=["Act", "N4"])
+    cases, rounds = cases.mask(np.random.default_rng(0).random(cases.shape) < 0.2), []
+    fit = partial(bn.fit, prior_strength=50, progress=lambda done, _: rounds.append(done))
+    fitting, _ = h.timed(fit, features.network(size), cases)
+    predicting, _ = h.timed(bn.predict, features.network(size), cases, ["N4"])
+    return len(rounds), fitting, predicting
+
+
+def growth():
+    h.heading("columns", "rounds", "fit s", "times the last", "predict s", "times the last")
+    _, *last = on_columns(features.SIZES[0])
+    for size in features.SIZES[1:]:
+        rounds, fitting, predicting = on_columns(size)
+        h.row(size, rounds, fitting, fitting / last[0], predicting, predicting / last[1])
+        last = fitting, predicting
+
+
 def run(names=HIDDEN):
     warnings.simplefilter("ignore")
+    growth()
+    print()
     h.heading("network", "missing", "pgmpy ms", "pyAgrum ms", "ours ms", "ratio to the faster")
     for name in names:
         network, hidden = h.load(name), HIDDEN[name]

@@ -1,4 +1,4 @@
-"""`predict` on 50,000 cases of text labels with 30% of cells empty, against a pyAgrum loop."""
+"""`predict` against a pyAgrum loop: 50,000 cases of text, with a column for every node and 30% of cells empty."""
 
 from functools import partial
 
@@ -11,8 +11,8 @@ TARGETS = {"alarm": "HYPOVOLEMIA", "hepar2": "Cirrhosis", "win95pts": "PrtOn", "
 CASES, PEER_CASES = 50_000, 500
 
 
-def draw_cases(network, target, count, seed):
-    cases = bn.sample(network, count, seed=seed).drop(columns=target)
+def draw_cases(network, without, count, seed):
+    cases = bn.sample(network, count, seed=seed).drop(columns=without)
     return cases.mask(np.random.default_rng(seed).random(cases.shape) < 0.3)
 
 
@@ -35,17 +35,20 @@ def run(names=TARGETS):
         "ratio",
         "as Python objects",
         "ratio",
+        "first call with log_probability",
+        "ratio",
     )
     for name in names:
         network, target = h.load(name), TARGETS[name]
         predict = partial(bn.predict, network, targets=[target])
-        tables = [draw_cases(network, target, CASES, seed) for seed in range(4)]
+        tables = [draw_cases(network, [], CASES, seed) for seed in range(4)]
         first, found = h.timed(predict, tables[0])
         later, _ = h.time_each(predict, tables[1:])
         as_objects, _ = h.time_each(predict, [table.astype(object) for table in tables[1:]])
+        with_logs, _ = h.timed(partial(bn.predict, h.load(name), targets=[target], log_probability=True), tables[0])
         engines = h.pyagrum_engines(h.to_pyagrum(network))
         theirs, expected = min((h.timed(loop, e, target, tables[0][:PEER_CASES]) for e in engines), key=lambda r: r[0])
         np.testing.assert_allclose(found[:PEER_CASES], expected, rtol=0, atol=1e-9)
         theirs *= 1e6 / PEER_CASES
-        ours = [1e6 * seconds / CASES for seconds in (first, later, as_objects)]
+        ours = [1e6 * seconds / CASES for seconds in (first, later, as_objects, with_logs)]
         h.row(name, theirs, *(cell for each in ours for cell in (each, theirs / each)))
