@@ -35,7 +35,7 @@ def stride_for(schedule: Schedule) -> int:
 
 def runs_for(count: int) -> int:
     """Return how much planning so many cases repay. It is rounded, so that like numbers of cases share a plan."""
-    return 4 ** int(math.log(max(1, count / NOMINAL_CASES), 4))
+    return int(4 ** math.floor(math.log(max(1, count / NOMINAL_CASES), 4)))
 
 
 def weight_tables(factors: Factors, columns: Mapping[int, Column]) -> dict[int, Array]:

@@ -57,7 +57,7 @@ class Blankets:
             with np.errstate(invalid="ignore"):
                 weights = np.exp(logs - logs.max(axis=0))
             beliefs[:, unseen] = weights / weights.sum(axis=0)
-        return beliefs
+        return np.asarray(beliefs)
 
     def _log_weights(self, target: int, cases: NDArray[np.intp]) -> Array:
         factors = self._factors
@@ -67,7 +67,8 @@ class Blankets:
         for holder in self._holders[target]:
             others = [member for member in factors.scope(holder) if member != target]
             table = align(factors.tables[holder], factors.scope(holder), (target, *others))
-            logs += logarithm(table[(slice(None), *(self._states(v, cases) for v in others))]).reshape(len(logs), -1)
+            cells: tuple[Any, ...] = (slice(None), *(self._states(member, cases) for member in others))
+            logs += logarithm(table[cells]).reshape(len(logs), -1)
         return logs
 
     def _states(self, variable: int, cases: NDArray[np.intp] | None = None) -> NDArray[np.int64]:
