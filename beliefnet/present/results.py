@@ -39,6 +39,8 @@ def _register_views(module: str) -> None:
             from beliefnet.present.views import studies
         case ["analysis", "sensitivity", *_]:
             from beliefnet.present.views import sensitivity
+        case ["analysis", "influence_diagrams", "compact_policies" | "cost_effectiveness"]:
+            from beliefnet.present.views import policies
         case ["analysis", "influence_diagrams", *_] | ["analysis", "value_of_information", "ranking"]:
             from beliefnet.present.views import decisions
         case ["analysis", "value_of_information" | "test_selection" | "network_comparison", *_]:

@@ -117,6 +117,7 @@ def test_heavy_libraries_load_only_when_needed():
         "import sys, beliefnet.cli\n"
         "try: beliefnet.cli.main(['voi', 'oil_wildcatter'])\n"
         "finally: assert not {'pgmpy', 'pandas', 'scipy', 'streamlit', 'networkx'} & set(sys.modules)"
+        " and not any(name.endswith('.value_vectors') for name in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=False).returncode == 0
 

@@ -4,16 +4,18 @@ import itertools
 import math
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from beliefnet.analysis.influence_diagrams.stages import cut_into_stages
-from beliefnet.analysis.influence_diagrams.value_vectors import Controller, StageModel
 from beliefnet.analysis.test_selection.backward_induction import Induction
 from beliefnet.analysis.test_selection.belief_graph import BeliefGraph
 from beliefnet.analysis.value_of_information.candidates import Costs, purchase_points, read_costs
 from beliefnet.analysis.value_of_information.objectives import ExpectedUtility, Objective
 from beliefnet.model.errors import BeliefNetError, QuestionError, TooLargeError, attempt
 from beliefnet.model.odds import read_number
+
+if TYPE_CHECKING:  # most networks never need a long strategy
+    from beliefnet.analysis.influence_diagrams.value_vectors import Controller
 
 MOST_STATES_OVER_TIME, MOST_DECISIONS_BY_BELIEF = 20_000, 12
 
@@ -96,14 +98,16 @@ class Offer:
         return self.solver is not None and self.solver.decides_over_time
 
     @cached_property
-    def _controller(self) -> Controller | BeliefNetError:
+    def _controller(self) -> "Controller | BeliefNetError":
+        from beliefnet.analysis.influence_diagrams.value_vectors import Controller, StageModel
+
         if not self.solver or self.solver.attitude or self.budget < math.inf:
             return TooLargeError("A long strategy can be found only with no budget and no risk attitude.")
         solver = self.solver
         return attempt(lambda: Controller(StageModel(solver, self.points, self.costs, self.varying_costs)))
 
     @property
-    def controller(self) -> Controller | None:
+    def controller(self) -> "Controller | None":
         """The strategy by value vectors, whose size does not grow with the histories, if it can be found."""
         if isinstance(found := self._controller, BeliefNetError) and not isinstance(found, TooLargeError):
             raise found

@@ -5,14 +5,12 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from beliefnet.analysis.evidence.deciding_over_time import for_deciding, with_costs_at_every_step
 from beliefnet.analysis.evidence.query import Query
-from beliefnet.analysis.influence_diagrams.compact_policies import compact_policy
 from beliefnet.analysis.influence_diagrams.risk import Risk
-from beliefnet.analysis.influence_diagrams.value_vectors import Controller
 from beliefnet.analysis.progress import Progress, tracking
-from beliefnet.analysis.test_selection.controller_points import ControllerPoints
 from beliefnet.analysis.test_selection.grown_plans import NEGLIGIBLE, GrowingPlan
 from beliefnet.analysis.test_selection.information_states import can_tabulate, information_states, useful_tests
 from beliefnet.analysis.test_selection.losses import FEWEST_DRAWS, Losses, losses_of
@@ -28,6 +26,9 @@ from beliefnet.model.errors import PrecisionError, QuestionError, TooLargeError
 from beliefnet.model.findings import Evidence
 from beliefnet.model.names import several
 from beliefnet.model.odds import read_number
+
+if TYPE_CHECKING:  # most networks never need a long strategy
+    from beliefnet.analysis.influence_diagrams.value_vectors import Controller
 
 Heading = tuple[tuple[str, ...], str, str]  # what is given, the unit and the subject
 
@@ -204,11 +205,19 @@ def _staged_plan(offer: Offer, heading: Heading, measure: str) -> Plan:
         StagedPoints(induction, policies).start(),
     )
     left = (), offer.left_out, offer.unpriced(tests_of(start))
-    policy = compact_policy(offer.controller) if offer.is_over_time and offer.controller else None
+    policy = None
+    if offer.is_over_time and offer.controller:
+        from beliefnet.analysis.influence_diagrams.compact_policies import compact_policy
+
+        policy = compact_policy(offer.controller)
     return Plan(*heading, net + cost, cost, net, True, 0.0, *left, start, measure, policy=policy)
 
 
-def _long_plan(offer: Offer, controller: Controller, heading: Heading, measure: str) -> Plan:
+def _long_plan(offer: Offer, controller: "Controller", heading: Heading, measure: str) -> Plan:
+    from beliefnet.analysis.influence_diagrams.compact_policies import compact_policy
+    from beliefnet.analysis.influence_diagrams.value_vectors import Controller
+    from beliefnet.analysis.test_selection.controller_points import ControllerPoints
+
     untested = Controller(controller.model, buys=False) if offer.tests else controller
     best = max(controller, untested, key=lambda each: each.worth)  # which differ so only if vectors were left out
     policy, start = compact_policy(best), ControllerPoints(best, untested).start()

@@ -3,14 +3,16 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from numbers import Integral
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from beliefnet.analysis.influence_diagrams.compact_policies import CompactPolicy
 from beliefnet.analysis.test_selection.points import Choose, Point, RunTest, Stop, count_points, distinct_points
 from beliefnet.analysis.test_selection.protocols import best_pruning, expected_cost, gain_of
 from beliefnet.inference.limits import check_listing
 from beliefnet.model.display import Record
 from beliefnet.model.errors import QuestionError
+
+if TYPE_CHECKING:  # most networks never need a long strategy
+    from beliefnet.analysis.influence_diagrams.compact_policies import CompactPolicy
 
 
 @dataclass(frozen=True, repr=False)
@@ -69,7 +71,7 @@ class Plan(Record):
     start: Point
     measure: str
     share_kept: float | None = None
-    policy: CompactPolicy | None = None
+    policy: "CompactPolicy | None" = None
     _long_tests: tuple[str, ...] | None = None  # given where the tree has too many branches to go through or prune
 
     @property

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from beliefnet.analysis.influence_diagrams.advice import Advice, chance_best_if_found
-from beliefnet.analysis.influence_diagrams.advice_over_time import AdviceOverTime, CohortAdvice
 from beliefnet.analysis.influence_diagrams.policies import Policy
 from beliefnet.analysis.value_of_information.ranking import Ranking
 from beliefnet.analysis.value_of_information.valued_candidate import Candidate
@@ -26,7 +25,6 @@ from beliefnet.present.document import (
     titled,
     view,
 )
-from beliefnet.present.views.policies import policy_document
 
 OUTCOME_LEVELS = (0.05, 0.5, 0.95)
 ONE_STRATEGY = "Tests can be worth more together than alone. A plan of tests gives one strategy over them all."
@@ -123,13 +121,19 @@ def _(advice: Advice) -> Document:
             f"{verdict} {worth}",
             *_options(advice, measure),
         ]
-    if isinstance(advice, AdviceOverTime):
+    is_cohort = False
+    if type(advice) is not Advice:  # most networks never need a long strategy
+        from beliefnet.analysis.influence_diagrams.advice_over_time import AdviceOverTime, CohortAdvice
+        from beliefnet.present.views.policies import policy_document
+
+        is_cohort = isinstance(advice, CohortAdvice)
+    if type(advice) is not Advice and isinstance(advice, AdviceOverTime):
         bound = f"This is the best found, not surely the best. No strategy can pass {say_number(advice.upper_bound)}."
         return [*document, *policy_document(advice.policy), *([] if advice.optimal else [bound])]
     for policy in advice.policies.values():
         if policy.depends_on or policy.decision != advice.decision:
             document += policy_table(policy)
-    document += _totals(advice) if isinstance(advice, CohortAdvice) else _outcomes(advice)
+    document += _totals(advice) if is_cohort else _outcomes(advice)
     if other := advice.limited_memory:
         less = say_number(other.certain_equivalent if risky else other.expected_utility)
         document.append(
