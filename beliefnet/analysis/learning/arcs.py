@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 Arcs = str | Iterable[Any]
 ARROW = re.compile("->|→")
+# A name, which may be quoted, and then what ends it: an arrow, a separator or the end of the text.
+NAME = re.compile(r'(?:[^\S\n]*(["`])((?:(?!\1).)+)\1[^\S\n]*|(.*?))(->|→|[,;\n]|\Z)')
 OTHER_MODELS = {"DynamicBayesianNetwork", "LinearGaussianBayesianNetwork", "FunctionalBayesianNetwork"}
 MOST_ENTRIES = 10_000_000
 
@@ -57,8 +59,7 @@ def _chains(given: Any) -> list[Any] | None:
     if isinstance(given, Network | Mapping | os.PathLike) or classes & OTHER_MODELS or getattr(given, "cpds", None):
         return None
     if isinstance(given, str):
-        parts = filter(str.strip, re.split("[,;\n]", given))
-        return [ARROW.split(part) for part in parts] if ARROW.search(given) else None
+        return _chains_in_text(given) if ARROW.search(given) else None
     if "PDAG" in classes:
         raise NetworkError("A PDAG leaves the direction of some arcs open. Choose them, as its to_dag() does.")
     if "DiGraph" in classes:
@@ -72,6 +73,28 @@ def _chains(given: Any) -> list[Any] | None:
         if not isinstance(arc, str) and not (isinstance(arc, tuple | list) and len(arc) == 2):
             raise NetworkError(f"An arc is a pair (parent, child), and a node with no arcs is a name, not {arc!r}.")
     return [ARROW.split(arc) if isinstance(arc, str) else arc for arc in chains]
+
+
+def _chains_in_text(text: str) -> list[list[str]]:
+    """Split text at its separators and arrows, but not within a name in double quotes or backticks.
+
+    >>> _chains_in_text('A -> "Salt, g" -> `x->y`; 5" nail')
+    [['A ', 'Salt, g', 'x->y'], [' 5" nail']]
+    """
+    chains: list[list[str]] = [[]]
+    for _, quoted, bare, ending in NAME.findall(text):
+        chains[-1].append(quoted or bare)
+        if not ARROW.match(ending):
+            chains.append([])
+    return [chain for chain in chains if len(chain) > 1 or "".join(chain).strip()]
+
+
+def _say_if_split(given: Any, columns: Iterable[Any]) -> str:
+    """Point out a column that the arcs name, but whose comma or semicolon was taken to end the name."""
+    for column in map(str, columns) if isinstance(given, str) else ():
+        if re.search("[,;]", column) and re.search(f'(?<!["`]){re.escape(fold(column))}', fold(given)):
+            return f' A comma or semicolon ends a name, so put this one in quotes: "{column}".'
+    return ""
 
 
 def network_to_fit(
@@ -94,6 +117,7 @@ def network_to_fit(
     if absent := [name for name in parents if outline.index[name] not in table.positions]:
         raise EvidenceError(
             f"No column gives the states of {listing(absent)}. The columns are {listing(cases.columns)}."
+            + _say_if_split(given, cases.columns)
         )
     if not isinstance(cuts, Mapping | None):
         raise QuestionError("Give the cuts by column, as in {'Age': [40, 60]}.")
