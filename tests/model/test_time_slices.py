@@ -85,3 +85,11 @@ ROWS = {"yes": 0.5, "no": 0.5}
 def test_mistakes_say_what_to_do(make, message):
     with pytest.raises(bn.BeliefNetError, match=message):
         make()
+
+
+@pytest.mark.parametrize("links", [[0.75, 0.5], {"T[t - 1]": 0.5, "H[t]": 0.75}, pd.Series({"T[t-1]": 0.5, "H": 0.75})])
+def test_a_rule_takes_its_entries_in_any_form(links):
+    effect = bn.Chance("T", parents=["H", "T[t-1]"], table=bn.NoisyOr(links), first=bn.NoisyOr({"H[t]": 0.25}))
+    net = sliced(bn.Chance("H", table=0.5), effect)
+    assert net.table("T[0]")[:, 0].tolist() == [0.25, 0]
+    assert net.table("T[2]")[..., 0].tolist() == [[1 - 0.25 * 0.5, 0.75], [0.5, 0]]

@@ -12,7 +12,8 @@ from beliefnet.model.checking import CheckedNodes
 from beliefnet.model.errors import NetworkError, naming
 from beliefnet.model.formula_tables import formulas_in, tabulate
 from beliefnet.model.formulas.syntax import Formula, kept_text, looks_like_formula, parse
-from beliefnet.model.names import Names, listing
+from beliefnet.model.labels import by_label, is_labelled
+from beliefnet.model.names import Names, first_repeat, listing
 from beliefnet.model.nodes import NO_TEXTS, Chance, Decision, Node, Utility
 from beliefnet.model.parameters import Parameter, Parameters, Values
 from beliefnet.model.rules import Rule
@@ -60,7 +61,12 @@ class Template:
         return lagged(name)
 
     def _text(self, typed: Any) -> Any:
-        """Spell the references in whatever is a formula, and leave anything else."""
+        """Spell the references in whatever is a formula or a rule, and leave anything else."""
+        if isinstance(typed, Rule) and typed.per_parent and is_labelled(entries := getattr(typed, typed.per_parent)):
+            by_name = {self._name(name): entry for name, entry in by_label(entries).items()}
+            if len(by_name) < len(entries):
+                raise NetworkError(f"its {typed.per_parent} have '{first_repeat(map(self._name, entries))}' twice.")
+            return typed.with_arguments(**{typed.per_parent: by_name})
         if isinstance(typed, Formula):
             return typed.renamed({name: self._name(name) for name in typed.names}, {})
         if isinstance(typed, str) and "[" in typed and looks_like_formula(typed) and ":" not in typed:
@@ -75,8 +81,8 @@ class Template:
             if isinstance(node, Decision):
                 return replace(node, observes=parents, only_if=self._text(dict(node.only_if)) or NO_TEXTS)
             fields = {key: self._text(getattr(node, key)) for key in ("table", "cost", "only_if") if hasattr(node, key)}
-            if isinstance(node.table, Rule):
-                fields["table"] = node.table.renamed({}, dict(zip(node.parents, parents, strict=True)), {})
+            if isinstance(node.first, Rule | Formula):  # as text, it may be the name of a state
+                fields["first"] = self._text(node.first)
             formula = fields["table"] if isinstance(fields["table"], Formula) else None
             return node.with_checked(parents=parents, formula=formula, **fields)
 
