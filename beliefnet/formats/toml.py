@@ -24,7 +24,7 @@ from beliefnet.model.formulas.syntax import parse as parse_formula
 from beliefnet.model.names import Names
 from beliefnet.model.network import Network
 from beliefnet.model.nodes import Node
-from beliefnet.model.odds import remainder
+from beliefnet.model.odds import reading_in_format, remainder
 from beliefnet.model.parameters import Parameter
 from beliefnet.model.quantity import Quantity
 from beliefnet.model.rules import Rule, rule_named
@@ -76,7 +76,8 @@ def network_from(document: Mapping[str, Any]) -> Network:
         if kind in KINDS
         for name, entries in _section(document[kind], kind).items()
     ]
-    nodes = migrated(nodes, int(document["format"]) if "format" in document else None)
+    version = int(document["format"]) if "format" in document else None
+    nodes = migrated(nodes, version)
     members = with_slices(nodes, _section(document["time"], "time")) if "time" in document else nodes
     repeating = Names([node.name for each in members if isinstance(each, TimeSlices) for node in each.nodes], "")
     scenarios = {
@@ -88,11 +89,9 @@ def network_from(document: Mapping[str, Any]) -> Network:
     }
     sections = (_section(document[key], key) for key in document if key in PARAMETER_KEYS)
     parameters = [_read_parameter(name, given) for section in sections for name, given in section.items()]
-    return Network(
-        [*parameters, *members],
-        scenarios=scenarios,
-        **{key: document[key] for key in _heading_keys() if key in document},
-    )
+    heading = {key: document[key] for key in _heading_keys() if key in document}
+    with reading_in_format(version):
+        return Network([*parameters, *members], scenarios=scenarios, **heading)
 
 
 def _explain_syntax(complaint: str, text: str) -> str:

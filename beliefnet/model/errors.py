@@ -156,9 +156,9 @@ class BeliefNetWarning(UserWarning):
     >>> import warnings
     >>> with warnings.catch_warnings():
     ...     warnings.simplefilter("error", bn.BeliefNetWarning)
-    ...     bn.Network([bn.Chance("Rain", ["no", "yes"], table=0.2)])
+    ...     bn.to_networkx(bn.load("umbrella"))
     Traceback (most recent call last):
-    beliefnet.model.errors.BeliefNetWarning: ...
+    beliefnet.model.errors.ConversionWarning: A NetworkX graph has no time slices...
     """
 
 

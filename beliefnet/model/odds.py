@@ -9,9 +9,9 @@ from contextvars import ContextVar
 from fractions import Fraction
 from typing import Any
 
-from beliefnet.model.errors import BeliefNetWarning, NetworkError
+from beliefnet.model.errors import ConversionWarning, NetworkError
 from beliefnet.model.names import Names, listing
-from beliefnet.model.states import named_present
+from beliefnet.model.states import States, named_present
 
 Probability = float | str
 Row = Probability | Sequence[Probability] | Mapping[Any, Probability]
@@ -19,17 +19,30 @@ Row = Probability | Sequence[Probability] | Mapping[Any, Probability]
 SPOKEN_TERMS = 100, 10  # the largest: 10:3 is clearer than 3.33:1, but 43:15 is not clearer than 2.87:1
 DECIMAL_UNITS = 10**12  # a number with more decimals than these was computed, and not typed
 BARELY_POSSIBLE, NEARLY_CERTAIN = math.nextafter(0, 1), math.nextafter(1, 0)
+AMBIGUOUS_COMMA = re.compile(r"[1-9]\d*,\d{3}(?!\d)")
 _in_binary = ContextVar("in_binary", default=False)
+_in_format_1 = ContextVar("in_format_1", default=False)
+
+
+@contextlib.contextmanager
+def _setting(variable: ContextVar[bool], value: bool) -> Iterator[None]:
+    token = variable.set(value)
+    try:
+        yield
+    finally:
+        variable.reset(token)
 
 
 @contextlib.contextmanager
 def reading_in_binary() -> Iterator[None]:
     """Read "0.7%" as 0.7 / 100, and the rest of 0.8 as 1 - 0.8, for a hash that depends on their last digits."""
-    token = _in_binary.set(True)
-    try:
+    with _setting(_in_binary, True):
         yield
-    finally:
-        _in_binary.reset(token)
+
+
+def reading_in_format(version: int | None) -> contextlib.AbstractContextManager[None]:
+    """In format 1 of the network file, a single probability is the first state's even where that is no."""
+    return _setting(_in_format_1, version == 1)
 
 
 def _hundredth(number: float) -> float:
@@ -46,7 +59,7 @@ def read_number(typed: object) -> float:
         return typed
     if isinstance(typed, str) and re.fullmatch(r"\s*[-−]?[1-9]\d{0,2}(,\d{3}){2,}\s*", typed):
         typed = typed.replace(",", "")  # two commas can only mark thousands
-    if isinstance(typed, str) and re.search(r"[1-9]\d*,\d{3}(?!\d)", typed):
+    if isinstance(typed, str) and AMBIGUOUS_COMMA.search(typed):
         raise NetworkError(f"the comma in '{typed}' could mark thousands or decimals: write it without one.")
     try:
         number = float(str(typed).replace(",", ".").replace("−", "-"))
@@ -131,12 +144,19 @@ def remainder(*probabilities: float) -> float:
     return left / DECIMAL_UNITS
 
 
-def _say_if_backwards(probability: object, states: Names) -> None:
-    """A single probability is that of the first state, which is easily forgotten where the states are no and yes."""
-    if len(states) == 2 and named_present(states.names) == states.names[1] and probability != 0.5:
-        first, second = states.names
-        message = f"A single probability is taken for the first state, here {first} and not {second}. Name its state."
-        warnings.warn(message, BeliefNetWarning, stacklevel=2)
+def _refuse_if_ambiguous(typed: object, states: Names) -> None:
+    """A single probability is the first state's. Where the second is the present one, it may be meant for either."""
+    marked = states.marked_present if isinstance(states, States) else ()
+    if len(states) != 2 or (marked[0] if marked else named_present(states.names)) != states.names[1]:
+        return
+    first, second = states.names
+    if not _in_format_1.get():
+        raise NetworkError(
+            f"{typed!r} could be the probability of {first}, which comes first, or of {second}. "
+            "Name its state, or give one for each."
+        )
+    message = f"As the file is in format 1, a single probability is that of {first}, and not of {second}."
+    warnings.warn(message, ConversionWarning, stacklevel=2)
 
 
 def read_row(
@@ -158,7 +178,8 @@ def read_row(
     if isinstance(typed, str) or not hasattr(typed, "__len__"):
         if len(states) > 2:
             raise NetworkError(f"give a probability for each of {listing(states)}, not only {typed!r}.")
-        _say_if_backwards(read(typed), states)
+        if read(typed) != 0.5:
+            _refuse_if_ambiguous(typed, states)
         typed = {states.names[0]: typed}
     if isinstance(typed, Mapping) and len(typed) == 1 and len(states) == 2:
         ((state, given),) = typed.items()

@@ -36,13 +36,13 @@ def usual_present(states: Sequence[str]) -> tuple[str, ...]:
 class States(Names):
     """The position of each of a node's states by name, as rules are given them."""
 
-    __slots__ = ("_present", "node", "state_values")
+    __slots__ = ("marked_present", "node", "state_values")
 
     def __init__(
         self, node: str, names: Sequence[str], present: Sequence[str] = (), values: Sequence[Any] | None = None
     ) -> None:
         super().__init__(names, f"a state of {node}")
-        self.node, self._present = node, present
+        self.node, self.marked_present = node, present
         self.state_values = values  # the node's numbers or intervals, if it has any
 
     def say_unknown(self, typed: object) -> str:
@@ -65,7 +65,7 @@ class States(Names):
     @cached_property
     def present(self) -> tuple[str, ...]:
         """Raises NetworkError if the names leave it open."""
-        if not (present := tuple(self._present) or usual_present(self.names)):
+        if not (present := tuple(self.marked_present) or usual_present(self.names)):
             raise NetworkError(f"say which of {listing(self.names)} mean that {self.node} is present.")
         return present
 
@@ -80,9 +80,9 @@ class States(Names):
         return np.where(self.indicator, present, 1 - present)
 
     def say_present(self) -> str:
-        return f"{self.node} = {listing(self._present or [self.foremost], 'or')}"
+        return f"{self.node} = {listing(self.marked_present or [self.foremost], 'or')}"
 
     @property
     def foremost(self) -> str:
         """The state that a question about the node is most likely to be about."""
-        return (*self._present, *usual_present(self.names), self.names[-1])[0]
+        return (*self.marked_present, *usual_present(self.names), self.names[-1])[0]

@@ -49,12 +49,17 @@ def test_present_can_be_set_and_is_otherwise_the_first(keyword):
     assert toml.read(toml.write(net).encode()) == net
 
 
-def test_a_bare_probability_is_never_taken_for_no_in_silence():
-    with pytest.warns(bn.BeliefNetWarning, match="first state, here no and not yes"):
-        net = bn.Network([bn.Chance("A", ["no", "yes"], table=0.01)])
-    assert net.table("A").tolist() == [0.01, 0.99]
-    with pytest.warns(bn.BeliefNetWarning, match="first state, here no and not yes"):
-        bn.beliefs(net, {"A": bn.SetBelief("80%")})
+def test_a_bare_probability_is_refused_where_the_second_state_is_present():
+    for node in (bn.Chance("A", ["no", "yes"], table=0.01), bn.Chance("A", ["no", "yes"], table="p")):
+        with pytest.raises(bn.NetworkError, match="probability of no, which comes first, or of yes"):
+            bn.Network([node], parameters={"p": 0.01})
+    with pytest.raises(bn.EvidenceError, match="probability of sound, which comes first, or of broken"):
+        bn.Network([bn.Chance("A", ["sound", "broken"], table=0.5, present="broken")]).findings(
+            {"A": bn.SetBelief(0.8)}
+        )
+    with pytest.warns(bn.ConversionWarning, match="is that of no, and not of yes"):
+        stored = toml.read(b'format = 1\n[chance.A]\nstates = ["no", "yes"]\ntable = 0.99')
+    assert toml.read(toml.write(stored).encode()).table("A").tolist() == [0.99, 0.01]
 
 
 def test_a_long_rule_is_chained_the_right_way_round(engine):
