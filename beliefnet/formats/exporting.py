@@ -1,10 +1,12 @@
 """Writing another program's format without losing anything in silence.
 
 Names are made fit for the format. The text is then read back, and whatever did not come back goes into one
-comment, which other programs skip and beliefnet restores.
+comment, which other programs skip and beliefnet restores. Formulas, conditions, quantities and time slices change
+the tables that are written, so they come back only while the rest of the file is as it was written.
 """
 
 import dataclasses
+import hashlib
 import json
 import re
 import unicodedata
@@ -14,10 +16,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from beliefnet.formats import toml
 from beliefnet.formats.draft_nodes import tell
 from beliefnet.formats.no_forgetting import remembering_arcs, with_arcs, without_arcs
-from beliefnet.formats.toml import evidence_entry, read_evidence
-from beliefnet.model.convert import without_formulas, without_quantities, without_slices
+from beliefnet.formats.text import XML_DECLARATION
+from beliefnet.model.convert import TOML_FILE, without_formulas, without_quantities, without_slices
 from beliefnet.model.errors import ConversionWarning, FileError
 from beliefnet.model.labels import thaw
 from beliefnet.model.names import listing
@@ -47,6 +50,10 @@ DETAILS = {  # the fields of a node that a format may have no place for, and wha
 }
 MARK = "beliefnet extras 1: "
 EXTRAS = re.compile(rb"^(?://|%|<!--) " + MARK.encode() + rb"(.*?)(?: -->)?[ \r]*+$", re.MULTILINE)
+CHANGED_SINCE = (
+    "The file has been changed since beliefnet saved it, so it opens as other programs read it: without the formulas, "
+    "conditions, quantities or time slices that its tables were made from. To keep them, edit a .toml file."
+)
 
 
 class Dialect(NamedTuple):
@@ -69,11 +76,10 @@ def export(network: Network, dialect: Dialect) -> str:
         raise FileError(
             f"{dialect.name} cannot hold decisions or utilities, such as {listing(others)}. Use .xdsl or .net."
         )
-    # Formulas stay out of the comment: restored, they would override numbers that another program had changed.
-    as_written = f"{dialect.name}, as it is written here,"
-    network = without_formulas(
-        without_quantities(without_slices(network, as_written), as_written), dialect.name, network
-    )
+    declared, as_written = network, f"{dialect.name}, as it is written here,"
+    keeper = "A comment that only beliefnet reads" if dialect.comment else TOML_FILE
+    network = without_quantities(without_slices(declared, as_written, keeper), as_written, keeper)
+    network = without_formulas(network, dialect.name, declared, keeper)
     if dialect.comment is None:
         return _export_numbers(network, dialect)
     nodes = _fit(network, dialect.node_names, "N")
@@ -99,7 +105,9 @@ def export(network: Network, dialect: Dialect) -> str:
         if lost:
             extras.setdefault("nodes", {})[new.name] = lost
     for name, evidence in network.scenarios.items():
-        extras.setdefault("scenarios", {})[name] = {node: evidence_entry(given) for node, given in evidence.items()}
+        extras.setdefault("scenarios", {})[name] = {node: toml.evidence_entry(each) for node, each in evidence.items()}
+    if network is not declared:
+        extras |= {"original": toml.write(declared), "digest": _digest(text.encode())}
 
     changes = [f"'{old}' is {new}" for old, new in nodes.items()]
     changes += [f"{node}'s '{old}' is {new}" for node, own in states.items() for old, new in own.items()]
@@ -186,12 +194,22 @@ def _fit(names: Iterable[str], pattern: str, prefix: str) -> dict[str, str]:
     return fitted
 
 
+def _digest(content: bytes) -> str:
+    """Hash what other programs read. An editor or Git may change the spacing, line ends and encoding marks."""
+    text = XML_DECLARATION.sub("", EXTRAS.sub(b"", content).decode("utf-8-sig", "replace"))
+    return hashlib.sha256(" ".join(text.split()).encode()).hexdigest()
+
+
 def restore(network: Network, content: bytes) -> Network:
     """Apply the comment that `export` wrote, if the file has one, to those nodes and states that are still there."""
     if MARK.encode() not in content or not (found := EXTRAS.search(content)):
         return network
     try:
         extras = json.loads(found[1])
+        if "original" in extras:
+            if extras["digest"] == _digest(content):
+                return toml.read(extras["original"].encode())
+            warnings.warn(CHANGED_SINCE, ConversionWarning, stacklevel=2)
         by_node = {name: lost for name, lost in extras.get("nodes", {}).items() if name in network}
         network = without_arcs(
             network, {name: lost["remembers"] for name, lost in by_node.items() if "remembers" in lost}
@@ -202,7 +220,7 @@ def restore(network: Network, content: bytes) -> Network:
         saved = fields.get("scenarios", {})
         fields["scenarios"] = {
             **network.scenarios,
-            **{name: {node: read_evidence(given) for node, given in saved[name].items()} for name in saved},
+            **{name: {node: toml.read_evidence(given) for node, given in saved[name].items()} for name in saved},
         }
         detailed = (_with_details(node, by_node.get(name, {})) for name, node in zip(network, nodes, strict=True))
         return network.copy_with(detailed, **fields)

@@ -5,7 +5,6 @@ import csv
 import gzip
 import io
 import os
-import re
 import shutil
 import zlib
 from collections.abc import Iterator
@@ -14,7 +13,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from beliefnet.formats import toml
 from beliefnet.formats.examples import bnlearn_files, example_files
-from beliefnet.formats.text import decode
+from beliefnet.formats.text import XML_DECLARATION, decode
 from beliefnet.model.convert import NetworkLike, as_network
 from beliefnet.model.errors import BeliefNetError, FileError, TooLargeError, UnknownNameError
 from beliefnet.model.names import Names, listing
@@ -29,7 +28,6 @@ MOST_FILE_BYTES = 200_000_000  # after unzipping; the largest bnlearn network ha
 NETICA_SUFFIXES = (".dne", ".dnet")  # read, but not written
 WRITTEN_SUFFIXES = (".toml", ".xdsl", ".net", ".bif", ".xml", ".bifxml", ".xmlbif", ".xbif", ".uai")
 SUFFIXES = (*WRITTEN_SUFFIXES, *NETICA_SUFFIXES)
-XML_DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*>", re.IGNORECASE)
 
 
 def expanded(path: FilePath) -> Path:
@@ -148,8 +146,8 @@ def save(network: NetworkLike, path: FilePath) -> None:
     Warns
     -----
     ConversionWarning
-        If other programs will see something changed. Only .toml holds formulas and quantities: the rest get base
-        values and fixed intervals.
+        If other programs will see something changed. They get base values and fixed intervals for formulas and
+        quantities, which `load` restores from a comment in all but .uai.
 
     Examples
     --------

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import re
 from pathlib import Path
 from typing import TextIO
 
@@ -10,6 +11,7 @@ from beliefnet.model.errors import FileError
 ENCODINGS = ["utf-8", "cp1252"]  # in order, for a file with no byte-order mark
 MARKED_ENCODINGS = ["utf-8", "utf-32le", "utf-32be", "utf-16le", "utf-16be"]  # UTF-32LE's mark starts with UTF-16LE's
 MOST_BYTES_DECODED_WHOLE = 100_000_000
+XML_DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*>", re.IGNORECASE)
 
 
 def decode(content: bytes, encoding: str | None = None) -> str:

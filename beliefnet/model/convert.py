@@ -34,6 +34,7 @@ class PgmpyModel(Protocol):
 
 NetworkLike = Network | PgmpyModel
 KINDS: dict[str, type[Node]] = {"chance": Chance, "quantity": Quantity, "decision": Decision, "utility": Utility}
+TOML_FILE = "A .toml file"  # where warnings say that what is lost can be kept
 HINTS = {  # by the name of a class that is given in a network's place
     "str": "Open a file or an example with beliefnet.load.",
     "PurePath": "Open a file with beliefnet.load.",
@@ -162,19 +163,19 @@ def _from_families(families: tuple[Family, ...]) -> Network:
     return Network(nodes)
 
 
-def without_slices(network: Network, destination: str) -> Network:
+def without_slices(network: Network, destination: str, keeper: str = TOML_FILE) -> Network:
     """Return the unrolled network for a format or program that has no time, and say so."""
     if network.slices:
         message = (
             f"{destination} has no time slices, so it gets the unrolled network: {len(network):,} nodes over "
-            f"{network.slices.steps:,} steps, each with a table of its own. A .toml file keeps the template."
+            f"{network.slices.steps:,} steps, each with a table of its own. {keeper} keeps the template."
         )
         warnings.warn(message, ConversionWarning, stacklevel=3)
         return network.unrolled
     return network
 
 
-def without_quantities(network: Network, destination: str) -> Network:
+def without_quantities(network: Network, destination: str, keeper: str = TOML_FILE) -> Network:
     """Return a network of interval nodes for a format or program that holds only tables, and say so."""
     if not network.quantities:
         return network
@@ -190,19 +191,19 @@ def without_quantities(network: Network, destination: str) -> Network:
         said.append(f"Uncertain parameters and parts of formulas became nodes: {listing(added)}.")
     if lost := [f"'{name}'" for name in network.scenarios if name not in kept]:
         said.append(f"Scenarios with evidence on a quantity were left out: {listing(lost)}.")
-    warnings.warn(f"{' '.join(said)} A .toml file keeps the quantities.", ConversionWarning, stacklevel=3)
+    warnings.warn(f"{' '.join(said)} {keeper} keeps the quantities.", ConversionWarning, stacklevel=3)
     return cut.copy_with(scenarios=kept) if kept else cut
 
 
-def without_formulas(network: Network, destination: str, declared: Network | None = None) -> Network:
+def without_formulas(network: Network, destination: str, declared: Network, keeper: str = TOML_FILE) -> Network:
     """Return the base case for a format or program that holds only numbers, and warn of what it will lack.
 
     `declared` is the network before it was unrolled, which knows the conditions that were written.
     """
     if not network.has_formulas:
         return network
-    losses = " ".join([*_lost_formulas(network, destination), *_lost_conditions(declared or network, destination)])
-    warnings.warn(f"{losses} A .toml file keeps everything.", ConversionWarning, stacklevel=3)
+    losses = " ".join([*_lost_formulas(network, destination), *_lost_conditions(declared, destination)])
+    warnings.warn(f"{losses} {keeper} keeps everything.", ConversionWarning, stacklevel=3)
     return network.base_case
 
 

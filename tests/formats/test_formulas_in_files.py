@@ -5,6 +5,7 @@ import pytest
 
 import beliefnet as bn
 from beliefnet.formats import toml
+from beliefnet.formats.files import load_bytes, to_bytes
 
 PARAMETERS = [
     bn.Parameter("p", "beta(2, 6)", base=0.2, range=(0.1, 0.4), label='A "rate"', note="two\nlines"),
@@ -76,20 +77,42 @@ def test_a_faulty_parameter_is_named(typed, cause):
         toml.read(f'{typed}\n[chance.A]\ntable = "p"'.encode())
 
 
+def without_the_original(content, filename):
+    """Open a file from its tables, and not from the original in beliefnet's comment."""
+    return load_bytes(content.replace(b'"original":', b'"unread":'), filename)
+
+
 @pytest.mark.parametrize("suffix", ["bif", "xml", "net", "xdsl", "uai", "pgmpy"])
-def test_other_formats_get_base_values_and_say_so(suffix, tmp_path):
+def test_other_formats_get_base_values_and_say_so(suffix):
     effect = bn.Chance("B", parents=["A"], table={"yes": "p", "no": "q"}, cost="3 * `unit cost`")
-    net, path = bn.Network([*PARAMETERS, CAUSE, effect]), tmp_path / f"net.{suffix}"
+    net, name = bn.Network([*PARAMETERS, CAUSE, effect]), f"net.{suffix}"
     with pytest.warns(bn.ConversionWarning) as said:
-        back = bn.from_pgmpy(bn.to_pgmpy(net)) if suffix == "pgmpy" else bn.save(net, path) or bn.load(path)
+        back = bn.from_pgmpy(bn.to_pgmpy(net)) if suffix == "pgmpy" else without_the_original(to_bytes(net, name), name)
     assert "base values of p, unit cost, q and zero. Their uncertainty is lost" in str(said[0].message)
     assert not back.has_formulas
     assert back.table(back.nodes[1].name) == pytest.approx(np.array([[0.2, 0.8], [0.1, 0.9]]))
     assert back.costs == ({} if suffix in ("uai", "pgmpy") else {"B": 1})
 
 
-def test_formulas_without_parameters_are_written_out(tmp_path):
+def test_formulas_without_parameters_are_written_out():
     net = bn.Network([CAUSE, bn.Utility("U", formula="5 * (A == 'no')")])
     with pytest.warns(bn.ConversionWarning, match="written out as numbers"):
-        bn.save(net, tmp_path / "net.xdsl")
-    assert bn.load(tmp_path / "net.xdsl").table("U").tolist() == [0, 5]
+        assert without_the_original(to_bytes(net, "net.xdsl"), "net.xdsl").table("U").tolist() == [0, 5]
+
+
+@pytest.mark.filterwarnings("ignore::beliefnet.ConversionWarning")
+@pytest.mark.parametrize(
+    ("example", "suffix"), [("new_treatment", "xdsl"), ("car_buyer", "net"), ("umbrella", "bif"), ("pig_tests", "xml")]
+)
+def test_beliefnet_reopens_the_original(example, suffix, tmp_path):
+    net, path = bn.load(example).copy_with(note='é --> "%" */'), tmp_path / f"net.{suffix}"
+    path.write_bytes(to_bytes(net, path.name).replace(b"\n", b"\r\n"))
+    assert bn.load(path) == bn.load(path, encoding="utf-8") == net
+
+
+def test_a_changed_number_is_not_overruled_by_the_original():
+    with pytest.warns(bn.ConversionWarning, match="A comment that only beliefnet reads keeps everything"):
+        saved = to_bytes(bn.Network([bn.Parameter("p", 0.25), bn.Chance("A", table="p", cost=2)]), "net.bif")
+    with pytest.warns(bn.ConversionWarning, match="changed since beliefnet saved it"):
+        back = load_bytes(saved.replace(b"0.25", b"0.5", 1).replace(b"0.75", b"0.5", 1), "net.bif")
+    assert (back.table("A").tolist(), back.costs) == ([0.5, 0.5], {"A": 2})

@@ -6,6 +6,7 @@ from statistics import NormalDist
 import pytest
 
 import beliefnet as bn
+from tests.formats.test_formulas_in_files import without_the_original
 
 STAND = bn.Network(
     [
@@ -43,7 +44,8 @@ def test_other_formats_get_intervals(tmp_path, suffix):
         bn.save(STAND, path := tmp_path / f"stand{suffix}")
     assert "fixed intervals: Heat (3), Demand (" in str(said[0].message)
     assert "left out: 'readings' and 'bounds'" in str(said[0].message)
-    back = bn.load(path)
+    assert bn.load(path) == STAND
+    back = without_the_original(path.read_bytes(), path.name)
     wet = 0.2 * 0.5 + 0.5 * 0.25 + 0.3 * 0.125
     low = NormalDist(30, 80**0.5).cdf(40)  # and as much of the other hump lies above 40
     assert (back.quantities, back["Heat"].values) == ((), STAND["Heat"].values)

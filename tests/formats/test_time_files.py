@@ -10,6 +10,7 @@ import beliefnet as bn
 from beliefnet.formats.files import load_bytes, to_bytes
 from beliefnet.model.formulas.syntax import parse
 from beliefnet.model.renaming import renamed, with_renamed_parameter
+from tests.formats.test_formulas_in_files import without_the_original
 from tests.time_problems import hiv_cohort, pigs, tiger
 
 
@@ -126,7 +127,7 @@ def test_a_dynamic_model_of_pgmpy_keeps_its_answers():
 def test_losing_the_template_is_said():
     network = pigs(2)
     with pytest.warns(bn.ConversionWarning) as said:
-        back = load_bytes(to_bytes(network, "a.xdsl"), "a.xdsl")
+        back = without_the_original(to_bytes(network, "a.xdsl"), "a.xdsl")
     assert "unrolled network: 9 nodes over 2 steps" in str(said[0].message)
     assert bn.decide(back).expected_utility == pytest.approx(bn.decide(network).expected_utility)
     with pytest.warns(bn.ConversionWarning, match="unrolled"):
