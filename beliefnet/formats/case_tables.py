@@ -12,7 +12,7 @@ from beliefnet.formats.delimited import text_rows
 from beliefnet.formats.files import FilePath, expanded, naming_file
 from beliefnet.formats.text import open_text
 from beliefnet.formats.workbook_input import WORKBOOKS, workbook_rows
-from beliefnet.model.errors import FileError
+from beliefnet.model.errors import FileError, QuestionError
 from beliefnet.model.names import fold, listing
 from beliefnet.model.network import Network
 
@@ -92,6 +92,8 @@ def case_chunks(
     """
     import pandas as pd
 
+    if isinstance(network, str):
+        raise QuestionError(f"Give a Network, a list of headings or nothing, and not the text {network!r}.")
     headings = network.derived(_headings) if isinstance(network, Network) else dict.fromkeys(map(fold, network), ())
     file, separator = expanded(path), None
     # The stack closes the file at once. Left to a generator, it would stay open for as long as an error is held.

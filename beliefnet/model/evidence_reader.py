@@ -7,7 +7,7 @@ from beliefnet.model.errors import EvidenceError
 from beliefnet.model.findings import Evidence, Finding, observation, read_finding, read_number_finding
 from beliefnet.model.names import first_repeat
 from beliefnet.model.nodes import Utility
-from beliefnet.model.number_ranges import is_number_range
+from beliefnet.model.number_ranges import is_meant_as_number
 from beliefnet.model.quantity import Quantity
 from beliefnet.model.time.timeline import Timeline
 
@@ -51,7 +51,7 @@ class EvidenceReader:
             return self._observations[node.name, given]
         if isinstance(node, Utility):
             raise EvidenceError(f"{node.name} is a utility node, so it cannot be observed.")
-        if isinstance(node, Quantity) and (not node.cuts or (not states.knows(given) and is_number_range(given))):
+        if isinstance(node, Quantity) and (not node.cuts or (not states.knows(given) and is_meant_as_number(given))):
             return read_number_finding(node.name, variable, given)
         if isinstance(given, str) and given in states:
             finding = observation(node.name, variable, states, states[given])

@@ -10,7 +10,7 @@ import numpy as np
 from beliefnet.model.errors import EvidenceError, NetworkError
 from beliefnet.model.interval_names import IntervalName
 from beliefnet.model.names import Names, fold, listing
-from beliefnet.model.number_ranges import is_number_range, read_number_range
+from beliefnet.model.number_ranges import is_meant_as_number, read_number_range
 from beliefnet.model.odds import Row, read_weights, say_percent, shares_of
 from beliefnet.model.tables import Array, frozen, read_probabilities
 
@@ -171,7 +171,7 @@ def _read_weights(states: Names, given: Any) -> tuple[Kind, Any, Array, str] | N
         and not (isinstance(given, tuple) and str(given) in states)
     ):
         raise NetworkError(f"{given!r} is not a state. Say which is meant: RuledOut, Likelihood or SetBelief.")
-    if (values := getattr(states, "state_values", None)) and not states.knows(given) and is_number_range(given):
+    if (values := getattr(states, "state_values", None)) and not states.knows(given) and is_meant_as_number(given):
         numbers_seen = read_number_range(given)
         weights = numbers_seen.weights(values, states.names)
         if weights.sum() == 1:

@@ -10,7 +10,7 @@ import numpy as np
 
 from beliefnet.model.errors import NetworkError
 from beliefnet.model.names import fold
-from beliefnet.model.odds import read_number
+from beliefnet.model.odds import AMBIGUOUS_COMMA, read_number
 from beliefnet.model.state_values import Interval
 from beliefnet.model.tables import Array
 
@@ -97,6 +97,11 @@ def read_number_range(typed: object) -> NumberRange:
     if found.low > found.high:
         raise NetworkError(f"a range runs from its low end to its high end, unlike “{typed}”.")
     return found
+
+
+def is_meant_as_number(typed: object) -> bool:
+    """Say whether it is a number, a bound or a range, even if a comma that could mark thousands will be refused."""
+    return is_number_range(typed) or (isinstance(typed, str) and is_number_range(AMBIGUOUS_COMMA.sub("1", typed)))
 
 
 def is_number_range(typed: object) -> bool:

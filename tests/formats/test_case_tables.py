@@ -149,3 +149,8 @@ def test_a_workbook_is_not_read_in_part(tmp_path):
     book.save(tmp_path / "cases.xlsx")
     with pytest.raises(bn.FileError, match="Sheet and Sheet Copy all hold cases"):
         answers(tmp_path / "cases.xlsx")
+
+
+def test_text_is_not_taken_for_a_list_of_headings():
+    with pytest.raises(bn.QuestionError, match="not the text 'A -> B'"):
+        bn.read_cases("cases.csv", "A -> B")

@@ -133,3 +133,11 @@ def test_a_new_state_with_no_value_moves_the_others_to_the_note():
     do(history, "add_state", node="Switch", name="broken")
     switch = history.work.draft.network["Switch"]
     assert (switch.values, switch.note) == (None, "on: 1\noff: 0")
+
+
+@pytest.mark.parametrize("typed", ["1,050", "> 1,050"])
+def test_a_comma_that_could_mark_thousands_is_named(typed):
+    mass = bn.Chance("Mass", [bn.Interval(0, 2), bn.Interval(2, 2000)], table=0.5)
+    for node in (mass, bn.Quantity("Mass", cuts=[0, 2, 2000], table=[0.5, 0.5])):
+        with pytest.raises(bn.EvidenceError, match="could mark thousands or decimals"):
+            bn.Network([node]).findings({"Mass": typed})
