@@ -17,7 +17,8 @@ def intervene(network: Network, do: Evidence) -> Network:
     """Apply Pearl's do-operator: cut each of these nodes off from its parents, and make its state certain.
 
     Decisions keep their order, and so their memory. Where only a cut arc put one after another, the later one
-    observes a new node such as "Test is made", whose single state tells it nothing.
+    observes a new node such as "Test is made", whose single state tells it nothing. Decisions also observe a set node
+    that a condition or a cost names, since what has been set is known.
 
     Parameters
     ----------
@@ -61,7 +62,7 @@ def intervene(network: Network, do: Evidence) -> Network:
 
 def intervened(network: Network, do: Evidence) -> Network:
     """Do the work of `intervene`, for a caller that keeps the original and so loses no template."""
-    after = cut(network, do)
+    after = _with_settings_known(cut(network, do), network.findings(do))
     decisions = list(filter(set(network.decisions).__contains__, network.order))
     for later in decisions:
         lost = reachable([later], network.parents).intersection(decisions)
@@ -73,6 +74,20 @@ def intervened(network: Network, do: Evidence) -> Network:
 def cut(network: Network, do: Evidence) -> Network:
     """Return the network with just the same nodes after the intervention. It may not show the decisions' order."""
     return network.derived(_remembering)(tuple(network.findings(do)))
+
+
+def _with_settings_known(network: Network, settings: list[Finding]) -> Network:
+    """To a condition, a node that is not observed equals no state, however certain it is."""
+    conditions = network.conditions
+    named = set().union(*map(conditions.named_by, {*conditions.options, *conditions.tests, *conditions.costs}))
+    known = [setting.node for setting in settings if setting.variable in named]
+    declared = (*network.timeline.outside, *network.timeline.slices.nodes) if network.timeline else network.nodes
+    informed = [
+        dataclasses.replace(node, observes=(*node.observes, *unseen))
+        for node in declared
+        if isinstance(node, Decision) and (unseen := [name for name in known if name not in node.observes])
+    ]
+    return network.replace(*informed) if informed else network
 
 
 def _ordered(network: Network, earlier: int, later: int) -> Network:

@@ -147,3 +147,13 @@ def test_a_huge_table_of_shared_rows_is_refused_before_it_is_written_out():
         table = {"yes": table, "no": table}
     with pytest.raises(bn.TooLargeError):
         bn.Network([*parents, bn.Chance("A", parents=[parent.name for parent in parents], table=table)])
+
+
+@pytest.mark.parametrize("steps", [0, 2])
+def test_conditions_know_a_node_that_has_been_set(steps):
+    build = bn.Decision("Build", ["tower", "shed"], only_if={"tower": "Survey == 'yes'"})
+    stage = [build, bn.Utility("Profit", ["Build"], [40, 10])]
+    net = bn.Network([bn.Chance("Survey", table=0.5, cost=2), *([bn.TimeSlices(steps, stage)] if steps else stage)])
+    for state, best in {"yes": 40, "no": 10}.items():
+        for advice in bn.decide(net, do={"Survey": state}), bn.decide(bn.intervene(net, {"Survey": state})):
+            assert advice.expected_utility == pytest.approx(best * (steps or 1))
