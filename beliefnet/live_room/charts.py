@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, PercentFormatter
 
-from beliefnet.live_room.open_questions import middle_ninety, pool_of_intervals
+from beliefnet.live_room.interval_pools import middle_ninety, pool_of_intervals
 from beliefnet.live_room.polls import Poll
 from beliefnet.model.odds import say_percent
 from beliefnet.present.document import say_number
@@ -113,7 +113,8 @@ def _number_axis(axes: Any) -> None:
 
 def _intervals(chart: Chart, poll: Poll, rounds: Rounds, _: None) -> None:
     ends = [end for intervals in rounds.values() for interval in intervals for end in interval]
-    pools = [middle_ninety(pool_of_intervals(intervals)) for intervals in rounds.values()]
+    unit = getattr(poll.question, "unit", "")
+    pools = [middle_ninety(pool_of_intervals(intervals, unit)) for intervals in rounds.values()]
     shown = [*_without_outliers(ends), *np.ravel(pools)]
     low, high = min(shown), max(shown)
     if in_logs := min(ends) > 0 and high > 100 * low:
@@ -135,7 +136,7 @@ def _intervals(chart: Chart, poll: Poll, rounds: Rounds, _: None) -> None:
     margin = 0.03 * (high - low)
     chart.axes[-1].set_xlim((low / 1.3, high * 1.3) if in_logs else (low - margin, high + margin))
     beyond = sum(not low <= end <= high for end in ends)
-    remarks = [getattr(poll.question, "unit", ""), f"ends off the scale: {beyond}" if beyond else ""]
+    remarks = [unit, f"ends off the scale: {beyond}" if beyond else ""]
     chart.axes[-1].set_xlabel(literal("; ".join(filter(None, remarks))), fontsize=TYPE_SIZE)
 
 

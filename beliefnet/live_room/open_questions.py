@@ -1,13 +1,13 @@
-"""The instructor's own questions, which have no exact answer, and the pool of the room's answers to them."""
+"""The instructor's own questions, which have no exact answer."""
 
 import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
-from typing import Any, NamedTuple
+from typing import Any
 
-from beliefnet.judgement import Distribution, gamma, lognormal, normal, pool
+from beliefnet.judgement import Distribution
+from beliefnet.live_room.interval_pools import NARROWEST, NinetyPercent, middle_ninety
 from beliefnet.model.errors import QuestionError
 from beliefnet.model.names import Names, first_repeat, fold, listing
 from beliefnet.model.odds import say_percent
@@ -17,37 +17,9 @@ from beliefnet.workshop.typed_guesses import read_amount, read_chance
 
 HINTS = {"probability": ProbabilityQuestion.hint, "interval": "a number", "choice": "one of the options"}
 LONGEST_QUESTION, LONGEST_OPTION, MOST_OPTIONS = 500, 60, 10
-LARGEST_AMOUNT, NARROWEST = 1e15, 1e-9
+LARGEST_AMOUNT = 1e15
 MULTIPLES = ("thousand", "million", "billion")
-DEVIATIONS = NormalDist().inv_cdf(0.95)  # from the middle of a 90% interval to an end
-
-
-class NinetyPercent(NamedTuple):
-    low: float
-    high: float
-
-    def distribution(self, is_never_negative: bool) -> Distribution:
-        """Return the lognormal with these 5% and 95% points, the normal, or the exponential with this 95% point."""
-        if is_never_negative and not self.low:
-            return gamma(1, self.high / math.log(20))
-        if self.low > 0:
-            return lognormal(math.sqrt(self.low * self.high), (self.high / self.low) ** (0.5 / DEVIATIONS))
-        return normal((self.low + self.high) / 2, (self.high - self.low) / (2 * DEVIATIONS))
-
-
-def pool_of_intervals(intervals: Sequence[NinetyPercent]) -> Distribution:
-    """Return the linear pool. A logarithmic one would be ruled by whoever gave the narrowest interval."""
-    is_never_negative = all(each.low >= 0 for each in intervals)  # so a low end of 0 is a bound
-    pooled: Distribution = pool([each.distribution(is_never_negative) for each in intervals])
-    return pooled
-
-
-def middle_ninety(pooled: Distribution) -> tuple[float, float, float]:
-    """Return the 5%, 50% and 95% points, with 0 for one that differs from it only by the error of the search."""
-    low, median, high = map(pooled.quantile, (0.05, 0.5, 0.95))
-    noise = 0 if pooled.support[0] >= 0 else NARROWEST * (high - low)
-    low, median, high = (0.0 if abs(point) < noise else point for point in (low, median, high))
-    return low, median, high
+LEAST_DIGITS, TYPED_DIGITS = 4, 15
 
 
 @dataclass(frozen=True)
@@ -111,10 +83,18 @@ class OpenQuestion:
     def say(self, answer: Any) -> str:
         if self.kind != "interval":
             return say_percent(answer) if self.kind == "probability" else str(answer)
-        ends = answer if isinstance(answer, tuple) else (answer,)
-        digits = next((d for d in range(4, 12) if len({say_number(end, d) for end in ends}) == len(ends)), 12)
+        return self._say_amounts(answer if isinstance(answer, tuple) else (answer,), TYPED_DIGITS)
+
+    def say_pool(self, pooled: Distribution) -> tuple[str, str]:
+        """Write a pool's 90% interval and its median, with digits enough to show a hundredth of that width."""
+        low, median, high = middle_ninety(pooled)
+        size = max(abs(low), abs(high))
+        digits = max(LEAST_DIGITS, 2 + math.ceil(math.log10(size / max(high - low, NARROWEST * size))))
+        return self._say_amounts((low, high), digits), self._say_amounts((median,), digits)
+
+    def _say_amounts(self, amounts: Sequence[float], digits: int) -> str:
         unit = self.unit if self.unit in ("", "%") else f" {self.unit}"
-        written = [say_number(end, digits) for end in ends]
-        if max(map(abs, ends)) < 10_000:  # it may be a year
+        written = [say_number(amount, digits) for amount in amounts]
+        if max(map(abs, amounts)) < 10_000:  # it may be a year
             written = [each.replace(",", "") for each in written]
         return " to ".join(written) + unit

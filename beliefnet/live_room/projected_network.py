@@ -13,7 +13,8 @@ from beliefnet.analysis.posteriors.beliefs import beliefs
 from beliefnet.formats import toml
 from beliefnet.judgement import pool, with_row
 from beliefnet.judgement.cpt_rows import find_row
-from beliefnet.live_room.open_questions import NinetyPercent, OpenQuestion, middle_ninety, pool_of_intervals
+from beliefnet.live_room.interval_pools import NinetyPercent, pool_of_intervals
+from beliefnet.live_room.open_questions import OpenQuestion
 from beliefnet.live_room.polls import Poll
 from beliefnet.live_room.saved_rooms import SavedRoom
 from beliefnet.model.errors import BeliefNetError, QuestionError, attempt
@@ -59,7 +60,7 @@ class Pooling:
     def pooled(self) -> Any:
         if self.question.kind == "probability":
             return pool_of_chances(self.answers)
-        return pool_of_intervals([NinetyPercent(*each) for each in self.answers])
+        return pool_of_intervals([NinetyPercent(*each) for each in self.answers], self.question.unit)
 
     def shares_row_with(self, other: "Pooling") -> bool:
         return fold(self.node) == fold(other.node) and self.given == other.given
@@ -115,14 +116,20 @@ class Pooling:
         shares = self.pooled.discretize([interval.low for interval, _ in rising[1:]])
         return {state: share for (_, state), share in zip(rising, shares, strict=True)}
 
-    @property
-    def sentence(self) -> str:
+    def sentence(self, opened: Network) -> str:
         given = f", given {listing(map(' = '.join, self.given.items()))}," if self.given else ""
         source = f"from {say_people(len(self.answers))} on “{self.question.text}”"
         if self.question.kind == "probability":
             return f"{self.node} = {self.state or 'yes'}{given} has a chance of {say_percent(self.pooled)}, {source}"
-        ends = self.question.say(middle_ninety(self.pooled)[::2])
-        return f"{self.node}{given} has a 90% interval of {ends}, {source}"
+        ends, _ = self.question.say_pool(self.pooled)
+        intervals = () if self.is_new else getattr(opened[self.node], "values", None)
+        if not intervals:
+            return f"{self.node}{given} has a 90% interval of {ends}, {source}"
+        span = min(each.low for each in intervals), max(each.high for each in intervals)
+        beyond = 1 - float(np.diff(self.pooled.cdf(span))[0])
+        folded = f" (its outer states take the {say_percent(beyond)} that lies outside {self.question.say(span)})"
+        folded = folded if beyond >= SMALLEST_MOVE else ""
+        return f"{self.node}{given} is shared out by a pool with a 90% interval of {ends}{folded}, {source}"
 
 
 def kinds_taken(network: Network, node: Node) -> list[str]:
@@ -178,9 +185,10 @@ class ProjectedNetwork:
 
     def without_pooling(self, sentence: str) -> "ProjectedNetwork":
         """A node that the pooling made goes too, and so does any evidence on it."""
-        gone = {each.node for each in self.poolings if each.sentence == sentence and each.is_new}
+        kept = [each for each in self.poolings if each.sentence(self.opened) != sentence]
+        gone = {each.node for each in self.poolings if each not in kept and each.is_new}
         evidence = {node: given for node, given in self.evidence.items() if node not in gone}
-        return replace(self, poolings=[each for each in self.poolings if each.sentence != sentence], evidence=evidence)
+        return replace(self, poolings=kept, evidence=evidence)
 
     def observing(self, node: str, given: str) -> "ProjectedNetwork":
         """Empty text withdraws the finding."""
@@ -216,7 +224,7 @@ class ProjectedNetwork:
             "nodes": nodes,
             "svg": self.drawing.svg,
             "moves": render_html(self._moves()),
-            "poolings": [each.sentence for each in self.poolings],
+            "poolings": [each.sentence(self.opened) for each in self.poolings],
             "evidence": list(self.evidence.items()),
         }
 

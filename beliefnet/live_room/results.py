@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from beliefnet.live_room import charts
-from beliefnet.live_room.open_questions import OpenQuestion, middle_ninety, pool_of_intervals
+from beliefnet.live_room.interval_pools import pool_of_intervals
+from beliefnet.live_room.open_questions import OpenQuestion
 from beliefnet.live_room.polls import Poll
 from beliefnet.model.names import listing
 from beliefnet.present.document import Document, Heading, Item, Table
@@ -80,9 +81,9 @@ def _pooled_figures(poll: Poll, values: Sequence[Any]) -> dict[str, str]:
                 sorted(statistics.multimode(values), key=list(poll.question.choices).index)
             )
         }
-    if poll.kind == "interval":
-        low, middle, high = middle_ninety(pool_of_intervals(values))
-        return figures | {"The pool's 90%": say((low, high)), "Its median": say(middle)}
+    if isinstance(question := poll.question, OpenQuestion) and poll.kind == "interval":
+        ends, median = question.say_pool(pool_of_intervals(values, question.unit))
+        return figures | {"The pool's 90%": ends, "Its median": median}
     median = say(statistics.median(values))
     if poll.kind == "amount":
         return figures | {"Pooled guess (the median)": median}

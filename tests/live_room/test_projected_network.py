@@ -76,6 +76,36 @@ def test_a_low_end_of_zero_is_a_bound_if_nobody_goes_below_it(room):
     assert (belief.below(0), belief.below(0.05)) == (0, pytest.approx(0.95, abs=0.003))
 
 
+@pytest.mark.parametrize(
+    ("unit", "answers", "point", "below"),
+    [
+        ("%", ["60 to 99"], 60, 0.05),
+        ("%", ["80 to 100", "0 to 100"], 80, (0.05 + 0.8) / 2),
+        ("", ["0.5 to 0.99", "0 to 0.99"], 0.99, 0.95),
+    ],
+)
+def test_a_share_that_nobody_puts_past_the_whole_stays_within_it(room, unit, answers, point, below):
+    whole = 100 if unit else 1
+    network = bn.Network(
+        [bn.Quantity("Share", "beta(8, 2)", unit=unit), bn.Quantity("Blue", f"binomial(2, Share/{whole})")]
+    )
+    belief = bn.beliefs(pooled(room, network, "interval", answers, "Share", unit=unit).network)["Share"]
+    assert (belief.above(whole), belief.below(point)) == (0, pytest.approx(below, abs=0.003))
+
+
+def test_ends_are_repeated_as_typed_and_a_narrow_pool_keeps_its_digits(room):
+    year = OpenQuestion.typed("When?", "interval")
+    assert year.say(year.read("2026.5 to 2027.125")) == "2026.5 to 2027.125"
+    pooled(room, bn.load("sprinkler"), "interval", ["2026.25 to 2027.25"], "Year")
+    assert "2026.25 to 2027.25 Its median 2026.75" in projected(room)
+
+
+def test_a_note_says_what_the_outer_states_took(room):
+    network = bn.Network([bn.Chance("Size", [bn.Interval(0, 10), bn.Interval(10, 50)], table=[0.5, 0.5])])
+    (note,) = pooled(room, network, "interval", ["5 to 50"], "Size").view["poolings"]
+    assert "5 to 50 (its outer states take the 5% that lies outside 0 to 50)" in note
+
+
 def test_intervals_that_cannot_all_be_right_are_counted(room):
     pooled(room, bn.load("sprinkler"), "interval", ["1 to 5", "4 to 9", "8 to 20", "30 to 40"], "New")
     assert "it lies outside at least 2 of the 4 intervals" in projected(room)
