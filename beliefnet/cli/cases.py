@@ -18,6 +18,7 @@ from beliefnet.cli.over_time import Steps, with_steps
 from beliefnet.formats.case_output import write_csv
 from beliefnet.formats.case_tables import case_chunks
 from beliefnet.model.errors import QuestionError
+from beliefnet.model.names import listing
 from beliefnet.model.network import Network
 from beliefnet.model.odds import read_number
 from beliefnet.present.fit_summary import what_was_learnt
@@ -148,6 +149,7 @@ def fit(
 ) -> None:
     """Learn or update a network's tables (CPTs) from cases, or from arcs and cases."""
     from beliefnet.analysis.learning.arcs import network_to_fit, parents_in
+    from beliefnet.workspace.case_sources import CaseSource
 
     arcs = None if os.path.exists(source) else parents_in(source)  # noqa: PTH110 (Path raises on long text)
     if arcs and values:
@@ -166,8 +168,13 @@ def fit(
     }
     fitted = bn.fit(network, table, **options)
     score = document_of(bn.held_out_score(network, table, target, **options)) if held_out or target else []
+    learnt_from, afresh = CaseSource(cases.name, network, table, counts, sequence), from_scratch or prior_strength == 0
+    if not afresh and (repeated := learnt_from.repeated_in(fitted)):
+        typer.echo(
+            f"Note: These cases were already in the numbers of {listing(repeated)}, and now count twice.", err=True
+        )
     with keeping_the_earlier(output):
-        bn.save(fitted, output)
+        bn.save(learnt_from.noted_on(fitted, afresh=afresh), output)
     by_default = prior_strength is None and not from_scratch
     learned, *details = what_was_learnt(
         network, fitted, table, counts, by_default=by_default, sequence=sequence, from_arcs=bool(arcs)

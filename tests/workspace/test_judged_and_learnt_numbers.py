@@ -68,9 +68,7 @@ def test_a_marker_where_low_is_bad_mirrors_its_negative():
 
 
 def learn(network, cases, name=None, **options):
-    fitted, afresh = bn.fit(network, cases, **options), options.get("from_scratch", False)
-    digest = learnt_numbers.cases_digest(network, cases, options.get("counts"))
-    return learnt_numbers.with_source(network, fitted, name or f"{digest}.csv", digest, afresh=afresh)
+    return learnt_numbers.learn(Work.on(network).draft, cases, name or f"{len(cases)}.csv", **options)[0]
 
 
 def test_cases_count_once_whatever_else_their_file_holds():
@@ -154,3 +152,12 @@ def test_the_command_line_finds_the_direction_and_refuses_foreign_states_before_
 def test_a_question_in_a_refusal_takes_no_full_stop():
     with pytest.raises(bn.FileError, match=r"Is it cut short\?$"):
         load_bytes(b'net { }\nnode A { states = ("a" "b");', "a.net")
+
+
+def test_cases_that_the_command_has_learnt_are_known_again(run, tmp_path):
+    (cases := tmp_path / "lawns.csv").write_text("Rain;Depth;Remark\nyes;1,5;a\nno;;b\nno;0,5;c\n")
+    run("fit", "Rain -> Depth", cases, "-o", fitted := tmp_path / "lawn.toml")
+    network = bn.load(fitted)
+    with pytest.raises(bn.QuestionError, match="already in the numbers of Rain and Depth"):
+        learn(network, bn.read_cases(cases, network)[::-1])
+    assert "now count twice" in run("fit", fitted, cases, "-o", tmp_path / "again.toml")[2]
