@@ -186,5 +186,5 @@ def _canvas(step: ExerciseStep) -> None:
     st.session_state[CANVAS] = key, step.is_answered, history_id
     work = Work.on(exercise.network, question.given).with_inference(do=question.do, chosen=question.hypothesis)
     history, concealed = EditHistory(work), not step.is_answered
-    describe = partial(panels.canvas, fixed=True, concealed=concealed, ranked=step.is_finished)
+    describe = partial(panels.canvas, fixed=True, concealed=concealed, ranked=step.is_finished, withheld=step.withheld)
     components.mount("canvas", history_id, lambda: history, describe)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from beliefnet.dialogues.interview import Interviewer
 from beliefnet.present.document import Heading, Item
 from beliefnet.present.results import document_of
+from beliefnet.workshop.belief_questions import Belief
 from beliefnet.workshop.exercise_files import Exercise
 from beliefnet.workshop.marking import Marking, mark
 from beliefnet.workshop.questions import Question
@@ -45,6 +46,17 @@ class ExerciseStep:
     def is_finished(self) -> bool:
         """Whether every question has a guess, so that nothing shown can give an answer away."""
         return len(self.guesses) >= len(self.exercise.questions)
+
+    @property
+    def withheld(self) -> set[str]:
+        """The nodes whose figures, under this question's evidence or as priors, would answer one that has no guess."""
+        network, now, names = self.exercise.network, self.question, set[str]()
+        for later in self.exercise.questions[len(self.guesses) :]:
+            if not isinstance(later, Belief):
+                names |= {node.name for node in network.nodes if node.kind != "chance"}
+            elif (later.given, later.do) in ((now.given, now.do), ({}, {}), ({}, now.do)):
+                names.add(network[later.node].name)
+        return names - {now.hypothesis[0]} if now.hypothesis else names  # whose working shows it anyway
 
     @property
     def can_retract(self) -> bool:

@@ -1,7 +1,7 @@
 """The odds ledger beside the canvas: how each finding moved the odds of the hypothesis."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NotRequired, TypedDict
 
 from beliefnet.analysis.evidence.query import BASE_CASE
@@ -59,7 +59,7 @@ class ExplanationPanel(TypedDict):
     hundredths: NotRequired[int]
 
 
-def explanation_panel(work: Work) -> ExplanationPanel:
+def explanation_panel(work: Work, withheld: Collection[str] = ()) -> ExplanationPanel:
     inference, network = work.inference, work.draft.unfolded
     findings = network.findings(inference.evidence)
     given = [FindingRow(node=each.node, text=f"do({each})") for each in network.findings(inference.do)]
@@ -79,6 +79,8 @@ def explanation_panel(work: Work) -> ExplanationPanel:
         panel["isBound"] = True
     if 1 < len(faults := network.faults.get(node, ())) < len(network[node].states):
         panel["states"].insert(0, (ANY_FAULT, listing(faults, "or")))
+    if node in withheld:
+        return {**panel, "why": "A later question asks for this belief."}
     if not work.draft.marks and not inference.is_ready("ledger"):
         return {**panel, "waiting": True}
     if not isinstance(ledger := inference.ledger, Ledger):

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from beliefnet.model.errors import NetworkError, TooLargeError
+from beliefnet.model.graph import reachable
 from beliefnet.model.network import Network
 from beliefnet.model.nodes import NO_TEXTS, Chance, Decision, Node
 from beliefnet.model.parameters import Parameter
@@ -116,14 +117,22 @@ class FoldedNetwork(Network):
 
     @cached_property
     def outline(self) -> Network:
-        """The declared nodes with the arcs that have no lag, for laying them out. It has no numbers."""
+        """The declared nodes and their arcs, for laying them out, but for any lagged arc that would close a cycle."""
+        places = {node.name: place for place, node in enumerate(self.declared)}
+        arcs = [(*self.split(parent), places[node.name]) for node in self.declared for parent in node.parents]
+        parents: list[list[int]] = [[] for _ in places]
+        for name, index, child in sorted(arcs, key=lambda arc: arc[1] == LAG):
+            if places[name] not in parents[child] and not (
+                index == LAG and child in reachable([places[name]], parents)
+            ):
+                parents[child].append(places[name])
 
-        def drawn(node: Node) -> Decision:
-            parents = dict.fromkeys(name for name, index in map(self.split, node.parents) if index != LAG)
+        def drawn(node: Node, own: list[int]) -> Decision:
+            names = [self.declared[parent].name for parent in own]
             kind = ChartedNode if node.states and self.repeats(node.name) else Decision
-            return kind(node.name, node.states or ["expected"], list(parents), label=node.label, position=node.position)
+            return kind(node.name, node.states or ["expected"], names, label=node.label, position=node.position)
 
-        return Network(map(drawn, self.declared))
+        return Network(map(drawn, self.declared, parents))
 
     @cached_property
     def unfolded(self) -> Network:

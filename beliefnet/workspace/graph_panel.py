@@ -1,7 +1,7 @@
 """The graph that the canvas draws: nodes with their beliefs, and arcs marked by whether a trail is active on them."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Literal, NotRequired, TypedDict
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
 
 from beliefnet.analysis.d_separation import ActiveTrails
 from beliefnet.analysis.influence_diagrams.advice import Advice
@@ -21,6 +21,7 @@ from beliefnet.present.document import say_number
 from beliefnet.present.node_layout import MOST_STATES_DRAWN
 from beliefnet.workspace import quantity_figures
 from beliefnet.workspace.cached_inference import CachedInference, settled_states
+from beliefnet.workspace.graph_data import ArcStyle, Graph, GraphNode, Mark, Role, Row
 from beliefnet.workspace.work import Work
 
 LEAST_CHANGE = 0.01  # in a belief, for the graph to show that it moved
@@ -31,68 +32,6 @@ EVIDENCE_WORDS = {
     "belief": "belief set",
     "number": "observed",
 }
-Role = Literal["", "unfilled", "found", "hypothesis", "candidate", "idle"]  # idle: d-separated from the hypothesis
-ArcStyle = Literal["plain", "open", "closed", "cut", "informs"]  # cut by an intervention; informs a decision
-Mark = Literal["", "seen", "out"]
-
-
-class Row(TypedDict, total=False):
-    """A line of a node's box. It has a `state`, or else a `text` such as "12 more"."""
-
-    state: str
-    text: str
-    mark: Mark
-    figure: str
-    aside: str  # "best" or "always", beside an option
-    share: float  # the belief, which `exact` says in words
-    exact: str
-    prior: float  # which `was` says in words
-    was: str
-    moved: Literal[1, -1]  # by the last change of evidence, from `earlier`
-    earlier: str
-
-
-class Chart(TypedDict):
-    """A node's beliefs over time. A column is one step, or the mean of several if there are many."""
-
-    states: Sequence[str]
-    columns: list[list[float] | None]  # the belief in each state, if there is one
-    marks: list[tuple[int, int]]  # a column with a finding, and the place of its state
-    cursor: float  # the step that is shown, from 0 to 1
-
-
-class TimedArc(TypedDict):
-    arc: int  # its place in `arcs`
-    parent: str  # with its lag or its step
-    label: str
-    lagged: bool
-
-
-class GraphNode(TypedDict):
-    name: str
-    label: str
-    kind: str
-    at: node_layout.Point
-    box: node_layout.Box
-    beyond: int  # how many of its neighbours are not drawn
-    role: Role
-    remark: str
-    shade: float  # its value as a test, as a share of the best one's
-    rows: list[Row]
-    gist: NotRequired[tuple[str, str]]  # some states and their belief, to stand for rows that are too small to read
-    change: NotRequired[float]  # in that belief, by the last change of evidence
-    fault: NotRequired[bool]
-    states: NotRequired[Sequence[str]]  # if there are too many to draw
-    chart: NotRequired[Chart]
-    histogram: NotRequired[quantity_figures.Histogram | None]  # of a quantity
-    unit: NotRequired[str]
-    takesNumbers: NotRequired[bool]  # its states are numbers or intervals
-
-
-class Graph(TypedDict):
-    nodes: list[GraphNode]
-    arcs: list[tuple[int, int, ArcStyle]]  # the parent's and the child's places in `nodes`
-    timedArcs: NotRequired[list[TimedArc]]
 
 
 def one_decimal(share: float) -> str:
@@ -129,14 +68,14 @@ def say_merit(candidate: Candidate) -> str:
     )
 
 
-def graph(work: Work, *, concealed: bool, ranked: bool) -> Graph:
-    """With `concealed`, only the structure and the findings show, as before a guess."""
+def graph(work: Work, *, concealed: bool, ranked: bool, withheld: Collection[str] = ()) -> Graph:
+    """With `concealed`, only the structure and the findings show. Nodes that are `withheld` have no figures."""
     if not (network := work.draft.drawn):
         return {"nodes": [], "arcs": []}
     around = work.view.around
     shown = node_layout.neighbourhood(network, network.index[around]) if around else range(len(network))
     places = node_layout.arranged(work.draft.outline, shown) if around else work.places
-    builder = GraphBuilder(work, concealed, ranked)
+    builder = GraphBuilder(work, concealed, ranked, withheld)
     numbers = {variable: number for number, variable in enumerate(shown)}
     nodes = []
     for variable in shown:
@@ -169,8 +108,8 @@ def _of_quantities(network: Network, *found: object) -> dict[str, Any]:
 class GraphBuilder:
     """Describes each node and arc, from the answers that are ready."""
 
-    def __init__(self, work: Work, concealed: bool, ranked: bool) -> None:
-        self.work, self.network = work, work.draft.unfolded
+    def __init__(self, work: Work, concealed: bool, ranked: bool, withheld: Collection[str] = ()) -> None:
+        self.work, self.network, self.withheld = work, work.draft.unfolded, withheld
         inference = self.inference = work.inference
         ready = not concealed and inference.is_ready("beliefs")
         self.beliefs, self.priors = (
@@ -178,7 +117,8 @@ class GraphBuilder:
         )
         self.earlier = _by_node(inference.earlier if ready and not work.view.building else None)
         self.findings = {finding.node: finding for finding in self.network.findings(inference.evidence)}
-        advice = inference.advice if ready and self.network.utilities and inference.is_ready("advice") else None
+        advises = ready and self.network.utilities and all(self.network[name].kind == "chance" for name in withheld)
+        advice = inference.advice if advises and inference.is_ready("advice") else None
         self.advice = advice if isinstance(advice, Advice) else None
         planned = _planned(self.advice)
         self.planned = _by_node(planned)
@@ -247,7 +187,7 @@ class GraphBuilder:
 
     def _with_numbers(self, data: GraphNode, node: Quantity) -> GraphNode:
         name, finding = node.name, self.findings.get(node.name)
-        belief = None if name in self.inference.unsure else self.numbers.get(name)
+        belief = None if name in self.inference.unsure or name in self.withheld else self.numbers.get(name)
         prior, earlier = self.prior_numbers.get(name), self.earlier_numbers.get(name)
         data["unit"] = node.unit
         if isinstance(known := self.inference.do.get(name, finding and finding.typed), float):
@@ -274,7 +214,8 @@ class GraphBuilder:
         return (self.work.draft.outline if self.network.quantities else self.network).derived(_boxes)[variable]
 
     def _belief(self, name: str) -> Mapping[str, float]:
-        return {} if name in self.inference.unsure else self.beliefs.get(name) or self.planned.get(name, {})
+        is_hidden = name in self.inference.unsure or name in self.withheld
+        return {} if is_hidden else self.beliefs.get(name) or self.planned.get(name, {})
 
     def _known_state(self, node: Node) -> str | None:
         finding = self.findings.get(node.name)
@@ -283,7 +224,7 @@ class GraphBuilder:
     def _changes(self, node: Node) -> Mapping[str, float]:
         """Return how far the last change of evidence moved each state, unless the node's state is known."""
         now, earlier = self.beliefs.get(node.name), self.earlier.get(node.name)
-        if not now or not earlier or node.name in self.inference.unsure or self._known_state(node):
+        if not now or not earlier or not self._belief(node.name) or self._known_state(node):
             return {}
         return {state: now[state] - share for state, share in earlier.items()}
 

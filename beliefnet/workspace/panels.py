@@ -1,7 +1,7 @@
 """Everything that the canvas is sent: the graph, and the panels beside it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, NotRequired, TypedDict
 
 from beliefnet.analysis.posteriors.marginals import Beliefs
@@ -15,6 +15,7 @@ from beliefnet.workspace.diagnosis_panel import DiagnosisPanel, diagnosis_panel
 from beliefnet.workspace.edit_history import EditHistory
 from beliefnet.workspace.editor_panel import EditorPanel, editor_panel
 from beliefnet.workspace.explanation_panel import ExplanationPanel, explanation_panel
+from beliefnet.workspace.graph_data import Graph
 from beliefnet.workspace.menu_panel import MenuPanel, menu_panel
 from beliefnet.workspace.next_observation_panel import NextObservationPanel, next_observation_panel
 from beliefnet.workspace.parameters_panel import ParametersPanel, parameters_panel
@@ -27,7 +28,7 @@ class EnginePanel(TypedDict):
     check: str  # how the other engine's beliefs compare, once that has been asked
 
 
-class CanvasData(graph_panel.Graph, TypedDict):
+class CanvasData(Graph, TypedDict):
     """While `building` it has the `editor`. Otherwise, unless `concealed`, it has the keys from `explanation` on.
 
     With time slices it has `time`, and of those keys only the `explanation`, once a hypothesis has been chosen.
@@ -63,16 +64,25 @@ class CanvasData(graph_panel.Graph, TypedDict):
 
 
 def canvas(
-    history: EditHistory, *, name: str = "", fixed: bool = False, concealed: bool = False, ranked: bool = True
+    history: EditHistory,
+    *,
+    name: str = "",
+    fixed: bool = False,
+    concealed: bool = False,
+    ranked: bool = True,
+    withheld: Collection[str] = (),
 ) -> CanvasData:
-    """An exercise conceals all figures before a guess, and leaves observations unranked until its last question."""
+    """An exercise conceals all figures before a guess, and leaves observations unranked until its last question.
+
+    It has the figures of some nodes `withheld`, while those would answer a later question.
+    """
     work = history.work
     view, inference = work.view, work.inference
     graph_first = _is_graph_first(history) and not (view.building or concealed)
     if (folded := work.draft.folded) and work.draft.drawn:
-        graph = time_panel.graph(work, folded, concealed=concealed)
+        graph = time_panel.graph(work, folded, concealed=concealed or bool(withheld))
     else:
-        graph = graph_panel.graph(work, concealed=concealed, ranked=ranked and not graph_first)
+        graph = graph_panel.graph(work, concealed=concealed, ranked=ranked and not graph_first, withheld=withheld)
     data: CanvasData = {
         "name": name,
         "fixed": fixed,
@@ -107,12 +117,12 @@ def canvas(
         return {**data, "more": True}
     if folded:
         is_explained = inference.chosen and inference.can_explain
-        return {**data, "explanation": explanation_panel(work), "next": {}} if is_explained else data
-    diagnosis = diagnosis_panel(inference) if inference.diagnosing else None
+        return {**data, "explanation": explanation_panel(work, withheld), "next": {}} if is_explained else data
+    diagnosis = diagnosis_panel(inference) if inference.diagnosing and not withheld else None
     suggests = ranked and (inference.deciding or not diagnosis)  # a diagnosis has its own tests
     return {
         **data,
-        "explanation": explanation_panel(work),
+        "explanation": explanation_panel(work, withheld),
         "diagnosis": diagnosis,
         "next": next_observation_panel(work) if suggests else {},
         "change": _last_change(inference),

@@ -15,7 +15,8 @@ from beliefnet.present import node_layout
 from beliefnet.present.document import say_number
 from beliefnet.workspace.cached_inference import TOO_MANY_TO_EXPLAIN
 from beliefnet.workspace.folded_network import LAG, FoldedNetwork, first_of
-from beliefnet.workspace.graph_panel import Chart, Graph, GraphBuilder, GraphNode, TimedArc
+from beliefnet.workspace.graph_data import Chart, Graph, GraphNode, TimedArc
+from beliefnet.workspace.graph_panel import GraphBuilder
 from beliefnet.workspace.work import Work
 
 MOST_COLUMNS, MOST_FINDINGS_LISTED = 200, 24

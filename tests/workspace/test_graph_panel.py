@@ -1,5 +1,7 @@
 import beliefnet as bn
-from beliefnet.workspace import actions, graph_panel
+from beliefnet import workshop
+from beliefnet.workshop.exercise_flow import ExerciseStep
+from beliefnet.workspace import actions, graph_panel, panels
 from beliefnet.workspace.edit_history import EditHistory
 from beliefnet.workspace.work import Work
 
@@ -33,3 +35,42 @@ def test_a_concealed_graph_gives_no_belief_away():
     rain = nodes_after("sprinkler", ("WetGrass", "yes"), concealed=True)["Rain"]
     assert not {"gist", "change"} & rain.keys()
     assert not any("moved" in row for row in rain["rows"])
+
+
+CAB = """title = "Cab"
+story = "A cab."
+chance.Blue.table = "15%"
+chance.Seen = { parents = ["Blue"], table.yes = 0.8, table.no = 0.2 }
+chance.Again = { parents = ["Blue"], table.yes = 0.8, table.no = 0.2 }
+decision.Name.options = ["blue", "green"]
+utility.Gain = { formula = "100 if (Blue == 'yes') == (Name == 'blue') else -100" }
+question = [
+    { text = "Blue?", belief = { Blue = "yes" }, given = { Seen = "yes" } },
+    { text = "Again?", belief = { Again = "yes" }, given = { Seen = "yes" } },
+    { text = "Which?", choice = "Name", given = { Seen = "yes" } },
+]
+"""
+
+
+def test_an_exercises_canvas_holds_back_what_later_questions_ask(tmp_path):
+    (tmp_path / "cab.toml").write_text(CAB)
+    (cab,) = workshop.exercises(["cab"], folder=tmp_path)
+
+    def figures(*guesses):
+        history = EditHistory(Work.on(cab.network, {"Seen": "yes"}))
+        nodes = panels.canvas(history, withheld=ExerciseStep(cab, guesses).withheld)["nodes"]
+        return [node["rows"][0]["figure"] for node in nodes if node["name"] != "Seen"]
+
+    assert figures("80%") == ["41.4%", "?", "", "?"]  # 12 in 29
+    assert figures("80%", "50%") == ["41.4%", "44.8%", "", "?"]
+    assert figures("80%", "50%", "blue") == ["41.4%", "44.8%", "-17.241", "17.241"]
+
+
+def test_a_lagged_arc_is_laid_out_like_any_other_unless_it_closes_a_cycle():
+    copied = [[1, 0], [0, 1]]
+    nodes = [bn.Chance("Work", table=0.5), bn.Chance("Wear", parents=["Work[t-1]"], table=copied, first=0.5)]
+    places = Work.on(bn.Network([bn.TimeSlices(2, nodes)])).places
+    assert places["Work"][1] < places["Wear"][1]
+    nodes[0] = bn.Chance("Work", parents=["Wear"], table=copied)
+    places = Work.on(bn.Network([bn.TimeSlices(2, nodes)])).places
+    assert places["Work"][1] > places["Wear"][1]
