@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 import beliefnet as bn
+from beliefnet.present.html_page import Page
 from beliefnet.present.reports.evidence import say_given, say_not_in_budget
 from beliefnet.present.reports.words import Words
 from beliefnet.workspace import actions
@@ -19,12 +20,10 @@ from beliefnet.workspace.decision_settings import read_risk, say_risk
 from beliefnet.workspace.edit_history import EditHistory
 from beliefnet.workspace.work import Work
 from screens import advice, components, files, parameter_questions, session
-from screens.widgets import alert, on_request, show, show_what_if, showing_errors
+from screens.widgets import alert, as_html, on_request, show, show_what_if, showing_errors
 
-OVER_TIME = (
-    "With time slices, this page does not value observations one by one or as a set. "
-    "Give a test its cost under Build, on the Network page."
-)
+OVER_TIME = "With time slices, this page does not value observations one by one or as a set."
+NO_COSTS = " To make a node a test, give it a cost under Build, on the Network page."
 RISK_HELP = (
     "Leave it blank to go by the average result. A tolerance is about the largest stake at which you would toss a "
     "coin to win it or lose half of it, and the Judgement page can find yours. A negative one seeks risk. "
@@ -50,7 +49,7 @@ def page() -> None:
             _expected(history, is_quick=not over_time or inference.is_ready("advice"))
     with st.container(), showing_errors():
         if over_time:
-            st.caption(OVER_TIME)
+            st.caption(OVER_TIME if history.work.costs else OVER_TIME + NO_COSTS)
         else:
             _costs(history)
     with st.container(), showing_errors():
@@ -167,9 +166,15 @@ def _analyses(history: EditHistory) -> None:
             st.caption(guide)
             if title == "Thresholds" and deciding:
                 _choose_hypothesis(history, *st.columns(3)[:2])
-            if (found := ask(label, compute=compute, kept=history.answers)) is None:
+            if (written := ask(label, compute=partial(_written, compute), kept=history.answers)) is None:
                 continue
             if title == "Report":
-                st.download_button("Download the report", found.html, f"{files.stem()}.html", on_click="ignore")
+                st.download_button("Download the report", written, f"{files.stem()}.html", on_click="ignore")
             else:
-                show(found)
+                st.html(written)
+
+
+def _written(compute: Callable[[], Any]) -> str:
+    """A result works some figures out only as it is written, and that too must happen under the spinner."""
+    found = compute()
+    return found.html if isinstance(found, Page) else as_html(found)

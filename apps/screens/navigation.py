@@ -21,6 +21,7 @@ from screens import (
 from screens.widgets import alert, in_browser, showing_errors
 
 STYLE = "".join(Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("page.css", "frame.css"))
+WORKING = '<p class="working" role="status">Still working …</p>'  # frame.css shows it during a long run
 OTHER_PAGES = {
     "Scenarios": scenarios,
     "Decisions": decisions,
@@ -44,7 +45,7 @@ def show_page() -> None:
         st.switch_page(canvas, query_params=st.query_params.to_dict())
     unseen = st.container(key="unseen")
     with unseen:
-        st.html(lost_connection.NOTICE)
+        st.html(lost_connection.NOTICE + WORKING)
         in_browser()
     with st.container(key="notes"), showing_errors():
         if not session.has_cookie():

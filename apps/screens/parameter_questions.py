@@ -12,7 +12,7 @@ from beliefnet.workspace.parameter_analyses import ParameterAnalyses, Simulation
 from beliefnet.workspace.work import Work
 from screens import session
 from screens.uploads import remembered_table
-from screens.widgets import on_request, progress_bar, remembered, show, showing_errors
+from screens.widgets import as_html, on_request, progress_bar, remembered, show, showing_errors
 
 STUDY_EXAMPLE = "Control = binomial(n, Pc)\nTreated = binomial(n, Pt)"
 
@@ -37,16 +37,15 @@ def _typed(widget: Callable[..., Any], label: str, key: str, default: Any = "", 
 
 
 def _answer(label: str, work: Work, ask: Callable[..., Any], *choices: Any, charted: bool) -> None:
-    def compute() -> list[Any]:
+    def compute() -> list[str]:
         with progress_bar("steps") as report:
             found = ask(ParameterAnalyses(work.inference, report, work.risk), *choices)
             document = document_of(found)  # some figures are computed only when they are read
-            return [document, bn.chart(found)] if charted else [document]
+            return [as_html(document), as_html(bn.chart(found))] if charted else [as_html(document)]
 
     if found := on_request(label, (work.inference, work.risk, choices), compute, session.history().answers):
         for column, each in zip(st.columns(len(found), gap="large"), found, strict=True):
-            with column:
-                show(each)
+            column.html(each)
 
 
 def _each(work: Work) -> None:

@@ -24,13 +24,16 @@ T = TypeVar("T")
 MOST_SECONDS = 120
 
 
+def as_html(thing: Any) -> str:
+    """Write a result, a picture, or a document or one of its blocks."""
+    if isinstance(thing, list | Block):
+        return render_html(thing if isinstance(thing, list) else [thing])
+    return str(thing._repr_html_())
+
+
 def show(*things: Any) -> None:
-    """Show results, pictures, and documents or their blocks."""
     for thing in things:
-        if isinstance(thing, list | Block):
-            st.html(render_html(thing if isinstance(thing, list) else [thing]))
-        else:
-            st.html(thing._repr_html_())
+        st.html(as_html(thing))
 
 
 def alert(text: str, kind: str = "refusal") -> None:

@@ -60,9 +60,17 @@ class PlanWalk:
         """An id for this point of this plan, which a click sends back to say what it was meant for."""
         return hashlib.sha256(repr((self._basis, self._settings)).encode()).hexdigest()
 
+    def _price(self, point: Point) -> float:
+        """Return what is paid at a point, at the time. A plan's own costs are in present value."""
+        network = self._words.network
+        if not (isinstance(point, RunTest) and network.timeline):
+            return cost_at(point)
+        place = network.timeline.place_of(network.index[point.test])
+        return point.cost / network.timeline.slices.present_value(place[1] if place else 0)
+
     @property
     def spent(self) -> float:
-        return sum(map(cost_at, self._points[:-1]))
+        return sum(map(self._price, self._points[:-1]))
 
     def now(self) -> Document:
         """Say what to do at this point."""
@@ -73,12 +81,12 @@ class PlanWalk:
         # With time slices the action names its own step, which counts from 0.
         lead, last = ("Next", "Last") if self._words.network.slices else (f"Step {number}", "Last step")
         if isinstance(point, Stop):
-            paid = ", after the cost of the tests" if self.spent else ""
-            return [
-                Heading(f"{last}: {action}."),
-                f"Result from here: {self._plan.worth([point], self.spent, dict(self._trail))}{paid}.",
-            ]
-        cost = f", at a cost of {self._words.amounts.stated(cost_at(point))}" if cost_at(point) else ""
+            costs, slices = sum(map(cost_at, self._points)), self._words.network.slices
+            worth = self._plan.worth([point], costs, dict(self._trail))
+            discounted = ", in present value" if slices and slices.discount else ""
+            paid = ", after the cost of the tests" if costs else ""
+            return [Heading(f"{last}: {action}."), f"Result from here: {worth}{discounted}{paid}."]
+        cost = f", at a cost of {self._words.amounts.stated(price)}" if (price := self._price(point)) else ""
         return [
             Heading(f"{lead}: {action}{cost}."),
             *([TYPE_IT if point.test in self._numbers else "What did you find?"] if isinstance(point, RunTest) else []),

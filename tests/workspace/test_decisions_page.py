@@ -172,3 +172,21 @@ def test_only_small_problems_are_worked_out_unasked():
     tests = [bn.Chance(f"T{n}", parents=["Oil"], table=[[0.3, 0.7], [0.5, 0.5], [0.6, 0.4]], cost=1) for n in range(12)]
     small, large = CachedAdvice(Work.on(OIL)), CachedAdvice(Work.on(OIL.replace(*tests)))
     assert [each.is_ready(part) for each in (small, large) for part in ("advice", "firmness")] == [1, 1, 0, 0]
+
+
+def test_a_walk_over_time_gives_a_tests_price_and_not_its_present_value():
+    nodes = [
+        bn.Chance("Ill", table=0.5),
+        bn.Chance("Scan", parents=["Ill"], table=[[1, 0], [0, 1]], cost=4),
+        bn.Decision("Treat", ["yes", "no"]),
+        bn.Utility("Health", ["Ill", "Treat"], [[100, 0], [0, 100]]),
+    ]
+    history = EditHistory(Work.on(bn.Network([bn.TimeSlices(2, nodes, discount=0.25)])))
+    for _ in range(2):
+        press(history, labels(history)[0])
+    assert walk(history).now()[0].text.endswith("“Scan[1]”, at a cost of 4.")
+    press(history, labels(history)[0])
+    assert walk(history).so_far()[-1] == "Spent on tests: 8."
+    worth = walk(history).now()[1]
+    assert worth.startswith("Result from here: 173 ")  # 96 + 96 / 1.25
+    assert "in present value" in worth
