@@ -11,8 +11,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from beliefnet.inference.compiled import CompiledEngine
+from beliefnet.inference.compiled.traceback import draw_cases
 from beliefnet.inference.engine import ZeroProbabilityError
-from beliefnet.inference.unresolved_cuts import pairs_used_again, refuse_thin_ridge, refuse_unresolved, suspects
+from beliefnet.inference.unresolved_cuts import (
+    pairs_used_again,
+    refuse_lost_ties,
+    refuse_thin_ridge,
+    refuse_unresolved,
+    suspects,
+)
 from beliefnet.model.errors import PrecisionError, naming
 from beliefnet.model.findings import Finding
 from beliefnet.model.intervention import cut
@@ -26,7 +33,8 @@ from beliefnet.model.tables import Array
 FARTHER_REACHES = 14.0, 24.0, 36.0  # a normal tail underflows soon after the last
 COARSE_SHARE, FEWEST_COARSE, MOST_ROUNDS, CUTTINGS_KEPT = 0.2, 24, 16, 6
 MOST_IN_AN_INTERVAL, MOST_AT_AN_END = 0.2, 1e-6
-MOST_MOVED, NARROWEST = 0.2, 1e-7  # a normal score; and a width as a share of the number
+MOST_MOVED = 0.2  # a normal score
+FEWEST_TRUSTED, TRIAL_DRAWS = 28, 10_000  # intervals, below which a loop of formulas is tried on numbers
 
 
 class Fineness(NamedTuple):
@@ -92,7 +100,11 @@ def _checks(network: Network) -> Callable[..., None]:
 def _check_resolution(splitting: Splitting, done: Known, adapted: Callable[..., Cutting]) -> None:
     """This goes by the prior, since evidence rightly draws a posterior to where a comparison is close."""
     set_by_hand = {finding.node for finding in done}
-    for definition in (each for each in suspects(splitting) if each.owner not in set_by_hand):
+    doubted = [each for each in suspects(splitting) if each.owner not in set_by_hand]
+    if doubted and min((counts := interval_counts(splitting)).values()) < FEWEST_TRUSTED:
+        engine, _ = _engine_and_findings(cutting := Cutting(splitting, done, Plan(counts)), Known(), done)
+        refuse_lost_ties(cutting, draw_cases(engine.factors, (), TRIAL_DRAWS, np.random.default_rng(0)), set_by_hand)
+    for definition in doubted:
         cutting = adapted(splitting, Known(), done, USUAL, (), Known())
         refuse_unresolved(cutting, definition, _joint_of_parents(cutting, definition.name, Known(), done))
 
@@ -172,25 +184,22 @@ def _has_moved(plan: Plan, cutting: Cutting, beliefs: dict[str, Array]) -> bool:
             Spread.of_belief(plan.earlier.grids[name], plan.beliefs[name]),
             Spread.of_belief(grid, beliefs[name]),
         )
-        if before and now and not grid.is_whole and abs(np.interp(np.interp(0, *now[::-1]), *before)) > MOST_MOVED:
+        if before and now and not grid.per_unit and abs(np.interp(np.interp(0, *now[::-1]), *before)) > MOST_MOVED:
             return True
     return False
 
 
 def _is_resolved(cutting: Cutting, beliefs: dict[str, Array], counts: dict[str, int]) -> bool:
     for name, grid in cutting.grids.items():
-        widths = np.diff(grid.edges)
-        can_split = ~grid.is_point & (widths > NARROWEST * np.abs(grid.middles)) & (widths > 1e-12 * np.median(widths))
         most = MOST_IN_AN_INTERVAL * max(1, FEWEST_COARSE / counts[name])
-        if name not in cutting.fixed and (beliefs[name][can_split] > most).any():
+        if name not in cutting.fixed and (beliefs[name][grid.can_split] > most).any():
             return False
     return True
 
 
 def _refuse_unsettled(cutting: Cutting, beliefs: dict[str, Array]) -> None:
     for name, grid in cutting.grids.items() if beliefs else ():
-        is_wide = ~grid.is_point & (np.diff(grid.edges) > 1e-4 * np.ptp(grid.edges))
-        if name not in cutting.fixed and (beliefs[name][is_wide] > 0.5).any():
+        if name not in cutting.fixed and (beliefs[name][grid.can_split] > 0.5).any():
             raise PrecisionError(
                 f"The intervals of {cutting.splitting.definitions[name].owner} do not settle on this evidence. Narrow "
                 "any priors that are far wider than the readings need."

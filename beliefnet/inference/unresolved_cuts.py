@@ -1,13 +1,15 @@
 """Refusing formulas whose results are decided within their inputs' intervals, where no cutting can see."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from scipy.special import ndtri
 
 from beliefnet.model.errors import PrecisionError
 from beliefnet.model.findings import Finding
+from beliefnet.model.formulas.evaluation import StateCodes, evaluate
 from beliefnet.model.graph import reachable
 from beliefnet.model.names import listing
 from beliefnet.model.quantities.cutting import PERIODIC, Cutting
@@ -17,7 +19,8 @@ from beliefnet.model.tables import Array
 MOST_UNDECIDED, MOST_BLURRED = 0.25, 0.15  # shares of a comparison's chance, and of a quantity's variance
 MOST_SWINGING, MOST_CORRELATED = 0.01, 0.99
 WIDE, MOST_LEAKED = 2, 0.04  # an interval's width in standard deviations, and the share of a variance in wider ones
-MOST_IN_ONE, NARROW = 10, 1e-5  # even shares in one interval, unless it is this narrow beside its number
+MOST_IN_ONE = 10  # even shares in one interval that could be split
+MOST_LOST = 0.06  # of a variance, through the ties between parts
 
 
 def suspects(splitting: Splitting) -> Iterator[Definition]:
@@ -66,8 +69,7 @@ def refuse_thin_ridge(cutting: Cutting, definition: Definition, joint: Array) ->
         low, middle, high = np.interp([-1, 0, 1], own, grid.middles)
         squares, is_wide = belief * (grid.middles - middle) ** 2, np.diff(grid.edges) > WIDE * (high - low) / 2
         is_leaking |= belief.max() < 0.5 and squares[is_wide].sum() > MOST_LEAKED * squares.sum()
-        can_split = ~grid.is_point & (np.diff(grid.edges) > NARROW * np.abs(grid.middles).clip(1e-6))
-        is_lumped |= belief[can_split].max(initial=0) > MOST_IN_ONE / len(grid)
+        is_lumped |= belief[grid.can_split].max(initial=0) > MOST_IN_ONE / len(grid)
     spreads = np.sqrt([belief @ own**2 for belief, own in zip(beliefs, scores, strict=True)])
     correlation = abs(scores[0] @ joint @ scores[1]) / (spreads.prod() + 1e-9)
     if is_lumped or correlation > MOST_CORRELATED or (is_leaking and correlation > 0.5):
@@ -102,3 +104,41 @@ def refuse_unresolved(cutting: Cutting, definition: Definition, joint: Array) ->
             "they do not share, as in Volume * (Price - Cost)"
         )
     raise PrecisionError(f"{definition.owner}: “{definition.source}” cannot be worked out, since {cause}.")
+
+
+def refuse_lost_ties(cutting: Cutting, drawn: Mapping[int, Any], set_by_hand: Collection[str]) -> None:
+    """Refuse a formula whose spread on intervals is not its spread on numbers. `drawn` has states from the prior.
+
+    Terms that share inputs move together within an interval, which their tables cannot know. Coarser cuttings lose
+    hardly more of that, so the usual error would not show it.
+    """
+    network, splitting, rng = cutting.network, cutting.splitting, np.random.default_rng(0)
+    values: dict[str, Any] = dict(splitting.network.parameters.base_values)
+    looped = {each.name for each in suspects(splitting)}
+
+    def states(name: str) -> Any:
+        """A comparison that is part of a formula is 0 or 1."""
+        codes = drawn[variable := network.index[name]]
+        return StateCodes(codes, network.state_index[variable]) if name in splitting.network else codes.astype(float)
+
+    for name, each in splitting.definitions.items():
+        if name not in cutting.grids:
+            continue
+        values[name] = on_intervals = cutting.grids[name].draw_within(drawn[network.index[name]], rng)
+        if _has_no_noise(each) and each.owner not in set_by_hand:
+            found = evaluate(each.expression.formula(each.source), values | {p: states(p) for p in each.context})
+            values[name] = np.where(np.isfinite(found), found, on_intervals)
+            if name in looped and _differ_in_spread(values[name], on_intervals):
+                raise PrecisionError(
+                    f"{each.owner} cannot be worked out, since too many of its terms share the same quantities for "
+                    "intervals to keep them in step. Use fewer terms or fewer uncertain inputs, or take out what the "
+                    "terms share, as in Volume * (Price - Cost)."
+                )
+
+
+def _differ_in_spread(numbers: Array, others: Array) -> bool:
+    """The two are paired. Their tails are clipped, since a heavy one would be all noise."""
+    low, middle, high = np.quantile(numbers, [0.01, 0.5, 0.99])
+    squares, other_squares = ((each.clip(low, high) - middle) ** 2 for each in (numbers, others))
+    lost = squares - other_squares
+    return bool(abs(lost.mean()) > MOST_LOST * squares.mean() + 2 * lost.std() / len(lost) ** 0.5)

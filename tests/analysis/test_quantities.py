@@ -178,6 +178,47 @@ def test_formulas_match_scipy(formula, peer):
     assert found.above(peer.mean()) == pytest.approx(peer.sf(peer.mean()), rel=0.01)
 
 
+@pytest.mark.parametrize(
+    ("mean", "formula", "function"),
+    [
+        (3, "ceil(N / 4)", lambda n: -(-n // 4)),
+        (4000, "ceil(N / 2)", lambda n: -(-n // 2)),
+        (40, "round(-N / 2)", lambda n: -n // 2),
+        (4, "round(floor(N + 1) * 2)", lambda n: 2 * n + 2),
+        (40, "round(N, -1)", lambda n: (n + 5) // 10 * 10),
+    ],
+)
+def test_ties_are_rounded_as_in_any_formula(mean, formula, function):
+    found = bn.beliefs(network(N=f"poisson({mean})", R=formula))["R"]
+    counts = np.arange(5000)
+    assert found.mean == pytest.approx(stats.poisson.pmf(counts, mean) @ function(counts), abs=1e-4)
+
+
+def test_a_reading_to_one_decimal():
+    net, size = network(X="normal(70, 10)", Y="round(X, 1)"), stats.norm(70, 10)
+    assert bn.beliefs(net)["Y"].above(70.3) == pytest.approx(size.sf(70.35), abs=1e-5)
+    read = bn.beliefs(net, {"Y": 72.3})
+    assert read.probability == pytest.approx(size.cdf(72.35) - size.cdf(72.25))
+    assert_moments(read["X"], 72.3, 0.1 / 12**0.5)
+
+
+def present_value(flow, years):
+    """Return a network of discounted flows, and draws of their sum."""
+    rng, terms = np.random.default_rng(0), [f"({flow}) / (1 + k)^t".replace("^t", f"^{t + 1}") for t in range(years)]
+    inputs = {"g": (0, 0.1), "k": (0.06, 0.12), "sales": (70, 130), "cost": (15, 45)}
+    draws = {name: rng.uniform(*ends, 100_000) for name, ends in inputs.items()}
+    net = network(**{name: f"uniform{ends}" for name, ends in inputs.items()}, V=" + ".join(terms))
+    return net, eval(" + ".join(terms).replace("^", "**"), {"min": np.minimum}, draws)
+
+
+@pytest.mark.parametrize("flow", ["sales * (1 + g)^t", "sales * (1 + g)^t - cost", "min(sales * (1 + g)^t, 130)"])
+def test_terms_that_share_their_inputs_keep_their_spread(flow):
+    net, draws = present_value(flow, 6)
+    found = bn.beliefs(net)["V"]
+    assert_moments(found, draws.mean(), draws.std())
+    assert found.below(np.quantile(draws, 0.02)) == pytest.approx(0.02, rel=0.1)
+
+
 def test_a_number_can_have_a_chance_of_its_own():
     net = network(Demand="normal(52, 8)", Sales="min(Demand, 60)")
     sold_out = bn.beliefs(net, {"Sales": 60})
@@ -227,6 +268,8 @@ def test_intervals_of_a_chance_node_take_numbers():
         ({"X": "lognormal(1, 2)"}, {"X": -1}, "X = -1 can never be true"),
         ({"X": "uniform(0, 1)", "Y": "X + uniform(0, 1)"}, {"Y": 2.1}, r"Y = 2\.1 can never be true"),
         ({"X": "poisson(3)"}, {"X": 2.5}, "whole number"),
+        ({"X": "round(normal(0, 1), 1)"}, {"X": 0.25}, r"rounded to the nearest 0\.1"),
+        ({"X": "poisson(3)", "Y": "round(pi, X)"}, {}, "fixed whole number of digits"),
         ({"X": "normal(0, 1)"}, {"X": "high"}, "give a number, a bound"),
     ],
 )
@@ -322,6 +365,7 @@ def test_what_intervals_cannot_resolve_is_refused():
     for net, evidence, cause in (
         (network(A="normal(0, 100)", B="normal(A, 0.2)", C="normal(B, 0.2)", Gap="C - A"), {}, "move together"),
         (failing("sin(2 * pi * Day) - 0.9", Day="uniform(0, 365)"), {}, "swings too fast"),
+        (present_value("min(sales * (1 + g)^t - cost, 80)", 6)[0], {}, "too many of its terms share"),
         (*regression([20, 22, 24]), "subtract from each x its average"),
         (*regression([2020, 2022, 2024]), "subtract from each x its average"),
     ):

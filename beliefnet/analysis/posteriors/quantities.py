@@ -14,6 +14,7 @@ from beliefnet.model.approximate import Approximate
 from beliefnet.model.errors import ImpossibleEvidenceError, QuestionError
 from beliefnet.model.number_ranges import say_exactly
 from beliefnet.model.odds import read_number, read_probability
+from beliefnet.model.quantities.grids import on_lattice, step_of
 from beliefnet.model.state_values import intervals_between
 from beliefnet.model.tables import Array
 
@@ -45,23 +46,18 @@ class QuantityBelief(Belief):
     (8.0, 60.3, 0.0062, True)
     """
 
-    __slots__ = ("_beliefs", "_chances", "_highs", "_lows", "_name", "reading", "unit")
+    __slots__ = ("_beliefs", "_chances", "_grid", "_highs", "_lows", "_name", "reading", "unit")
 
     def _attach(self, beliefs: "BeliefsOfQuantities", name: str) -> "QuantityBelief":
         assert beliefs.query.cutting
         grid, chances = beliefs.query.cutting.grids[name], np.array(list(self.values()))
         self._beliefs, self._name, self.unit = beliefs, name, vars(beliefs.query.network[name])["unit"]
-        fine = (chances[:, None] * grid.shares).ravel()
+        self._grid, fine = grid, (chances[:, None] * grid.shares).ravel()
         self._lows, self._highs, self._chances = grid.lows[fine > 0], grid.highs[fine > 0], fine[fine > 0]
         if name in beliefs.query.declared and (own := beliefs.query.declared[name]).values:  # its own cuts
+            by_state = np.bincount(beliefs.query.cutting.declared_states(name), chances, len(own.states))
             self.clear()
-            self.update(
-                zip(
-                    own.states,
-                    np.bincount(beliefs.query.cutting.declared_states(name), chances, len(own.states)).tolist(),
-                    strict=True,
-                )
-            )
+            self.update(zip(own.states, by_state.tolist(), strict=True))
         self.reading = float(self._lows[0]) if self._lows[0] == self._highs[-1] else None
         return self
 
@@ -73,7 +69,8 @@ class QuantityBelief(Belief):
 
     def _sd(self) -> float:
         middles, widths = (self._lows + self._highs) / 2, self._highs - self._lows
-        return math.sqrt(self._chances @ ((middles - self._mean()) ** 2 + widths**2 / 12))
+        within = np.maximum(widths**2 - step_of(self._grid.per_unit) ** 2, 0) / 12
+        return math.sqrt(self._chances @ ((middles - self._mean()) ** 2 + within))
 
     @property
     def mean(self) -> Approximate:
@@ -89,15 +86,14 @@ class QuantityBelief(Belief):
 
     @property
     def is_whole(self) -> bool:
-        assert self._beliefs.query.cutting
-        return self._beliefs.query.cutting.grids[self._name].is_whole
+        return self._grid.per_unit == 1
 
     def _quantile(self, level: float) -> float:
         below = self._chances.cumsum()
         place = min(int(below.searchsorted(level * (1 - 1e-12))), len(below) - 1)
         share = min(1, max(0, 1 - (below[place] - level) / self._chances[place]))
         value = float(self._lows[place] + share * (self._highs[place] - self._lows[place]))
-        return float(round(value)) if self.is_whole else value
+        return float(on_lattice(value, self._grid.per_unit)) + 0.0
 
     def quantile(self, level: float | str) -> Approximate:
         """Return the number that it stays below with this probability."""
@@ -106,7 +102,7 @@ class QuantityBelief(Belief):
         return self._figure(lambda belief: belief._quantile(share))
 
     def _beyond(self, number: float, side: int) -> float:
-        edge = side * (math.floor(side * number) + 0.5) if self.is_whole else number
+        edge = side * (on_lattice(side * number, self._grid.per_unit, np.floor) + step_of(self._grid.per_unit) / 2)
         near, far = (side * ends for ends in (self._lows, self._highs)[::side])
         with np.errstate(all="ignore"):
             shares = np.where(far > near, (far - side * edge) / (far - near), near > side * number).clip(0, 1)
@@ -142,14 +138,15 @@ class QuantityBelief(Belief):
     def is_logarithmic(self) -> bool:
         """Whether it is positive, and so skewed that its histogram is on a log scale."""
         low, middle, high = map(self._quantile, (0.01, 0.5, 0.99))
-        return not self.is_whole and low > 0 and high > SKEWED * low and high > 6 * middle
+        return not self._grid.per_unit and low > 0 and high > SKEWED * low and high > 6 * middle
 
     def histogram(self, bars: int = 24) -> tuple[list[float], list[float]]:
         """Return the edges of up to so many equal bars over the bulk of it, and the probability in each."""
         low, high = self._quantile(0.002), self._quantile(0.998)
-        if self.is_whole:
-            width = math.ceil((high - low + 1) / bars)
-            edges: Array = np.arange(low - 0.5, high + width, width)
+        if per_unit := self._grid.per_unit:
+            first, last = round(low * per_unit), round(high * per_unit)
+            width = math.ceil((last - first + 1) / bars)
+            edges: Array = np.arange(first - 0.5, last + width, width) / per_unit
         elif low == high:
             return [low, high], [1 - self._beyond(low, -1) - self._beyond(low, 1)]
         else:
@@ -254,7 +251,7 @@ def _log_widths(query: Query) -> float:
     total = 0.0
     for finding in query.findings:
         grid = query.cutting.grids.get(finding.node)
-        if grid and finding.state is not None and grid.is_point[finding.state] and not grid.is_whole:
+        if grid and finding.state is not None and grid.is_point[finding.state] and not grid.per_unit:
             total += 0 if finding.state in grid.exact else math.log(np.diff(grid.edges)[finding.state])
     return total
 

@@ -6,6 +6,7 @@ Within a cell the inputs are spread evenly and a formula is nearly straight, so 
 import itertools
 import math
 from collections.abc import Iterator, Mapping
+from fractions import Fraction
 from functools import cached_property, reduce
 from typing import Any, NamedTuple
 
@@ -15,13 +16,13 @@ from beliefnet.model.formulas.distributions import FAMILIES
 from beliefnet.model.formulas.evaluation import StateCodes, evaluate
 from beliefnet.model.formulas.syntax import Formula
 from beliefnet.model.quantities import tails
-from beliefnet.model.quantities.expressions import Expression
-from beliefnet.model.quantities.grids import Grid
+from beliefnet.model.quantities.expressions import ROUNDINGS, Expression
+from beliefnet.model.quantities.grids import Grid, on_lattice
 from beliefnet.model.states import States
 
 Array = np.ndarray[Any, Any]  # of numbers, or of positions
 INSIDE = 1e-9  # of a slice's width: its ends are taken just inside, where log(0) and 1 / 0 have values
-ENTRIES_AT_ONCE, MOST_SAMPLED = 1_000_000, 96
+ENTRIES_AT_ONCE, MOST_SAMPLED, MOST_DENOMINATOR = 1_000_000, 96, 1000
 NARROW_NOISE = 1.5  # standard deviations in a cell's width, past which the cell's middle cannot stand for it
 
 
@@ -63,7 +64,22 @@ class Cells:
     def are_counts(self, part: Expression) -> bool:
         """Say whether a part has inputs, and all of them take whole numbers only."""
         grids = [self._inputs[name] for name in part.names if name in self._inputs]
-        return bool(grids) and all(grid.is_whole for grid in grids)
+        return bool(grids) and all(grid.per_unit == 1 for grid in grids)
+
+    def denominator(self, part: Expression, scale: Any) -> float:
+        """Return the least number that makes a part on lattices whole, once it is scaled. If none does, infinity."""
+        grids = {name: self._inputs[name] for name in part.names if name in self._inputs}
+        if not all(grid.per_unit for grid in grids.values()):
+            return math.inf
+        firsts = {name: on_lattice(grid.lows, grid.per_unit, np.ceil)[self._axes[name]] for name, grid in grids.items()}
+        values = np.unique(scale * evaluate(part.formula(self._source), self._values | firsts) % 1)
+        least, values = 1, values[np.isfinite(values)]
+        while len(left := values[np.abs(values * least - np.round(values * least)) > 1e-9 * least]):
+            more = math.lcm(least, Fraction(left[0]).limit_denominator(MOST_DENOMINATOR).denominator)
+            if not least < more <= MOST_DENOMINATOR:
+                return math.inf
+            least = more
+        return least
 
     @property
     def corners(self) -> list[tuple[float, ...]]:
@@ -163,6 +179,22 @@ class Branch:
         fine += np.bincount(places, chances * forward, len(fine))
 
 
+class RoundedBranch(Branch):
+    """The cells in which a rounding gives a quantity. Each spread is moved to have the results for nearest numbers."""
+
+    def _work_out(self) -> Any:
+        cells, (argument, *digits) = self.cells, self.part.operands
+        (low, high, ramp), scale = Trapezoids.of(cells, argument), 10.0 ** cells.at(digits[0]) if digits else 1.0
+        # A run of counts is spread from half a count below it, and ties must fall on the right side of an edge.
+        parts = cells.denominator(argument, scale)
+        from_zero = np.sign(low + high) * (parts % 2 == 0) / parts
+        shifts = {"floor": 1 / parts - 1, "ceil": 1 - 1 / parts, "round": from_zero}
+        shift, exact = shifts[self.part.operation] / 2 / cells.flat(scale), cells.flat(cells.at(self.part))
+        moved = [np.where(low == high, exact, end + shift) for end in (low, high)]
+        self._trapezoids = Trapezoids(moved[0], moved[1], ramp)
+        return np.isfinite(low + high + exact)
+
+
 class RandomBranch(Branch):
     """The cells in which one distribution gives a quantity."""
 
@@ -240,7 +272,8 @@ def branches_of(cells: Cells, part: Expression, chosen: Any = True) -> Iterator[
         yield from branches_of(cells, part.operands[1], chosen & holds)
         yield from branches_of(cells, part.operands[2], chosen & ~holds)
     else:
-        yield (RandomBranch if part.is_distribution else Branch)(cells, part, chosen)
+        kind = RandomBranch if part.is_distribution else RoundedBranch if part.operation in ROUNDINGS else Branch
+        yield kind(cells, part, chosen)
 
 
 def chances_that(cells: Cells, comparison: Expression, is_whole: bool) -> Array:

@@ -17,17 +17,17 @@ from beliefnet.model.network import Network
 from beliefnet.model.nodes import Chance, Decision
 from beliefnet.model.number_ranges import NumberRange, read_number_range
 from beliefnet.model.quantities.cells import Cells, Context, Sample, Trapezoids, branches_of, chances_that, pooled
-from beliefnet.model.quantities.grids import SLICES, Grid, Spread, place_edges
+from beliefnet.model.quantities.grids import Grid, Spread, on_lattice
+from beliefnet.model.quantities.placing import Placing
 from beliefnet.model.quantities.sizes import interval_counts
 from beliefnet.model.quantities.splitting import Definition, Splitting, Threshold
-from beliefnet.model.quantities.tails import LARGEST
 from beliefnet.model.quantity import CutQuantity, PartOfFormula, Quantity
 from beliefnet.model.tables import Array
 
 USUAL_REACH = 7.5  # normal scores of the prior that the intervals cover
-MOST_OUTSIDE, MOST_UNDEFINED = 1e-3, 1e-6  # the chance beyond a quantity's own cuts, and that a formula has no value
+MOST_UNDEFINED = 1e-6  # the chance that a formula has no value
 PERIODIC, MOST_RADIANS = ("sin", "cos", "tan"), 0.5
-SLICES_OF_OWN_CUTS, MOST_THRESHOLDS, EXPORTED_INTERVALS = 96, 300, 24
+MOST_THRESHOLDS, EXPORTED_INTERVALS = 300, 24
 
 
 class Plan(NamedTuple):
@@ -70,8 +70,9 @@ class Cutting:
     def _checked(self, finding: Finding) -> NumberRange:
         seen, cuts = read_number_range(finding.typed), self._own_cuts(finding.node) or (-math.inf, math.inf)
         definition = self.splitting.definitions.get(finding.node)
-        if definition and definition.is_whole and np.floor(seen.high) < seen.low:
-            raise EvidenceError(f"Evidence on {finding.node}: it is a whole number, so it cannot be {seen.typed}.")
+        if definition and on_lattice(seen.high, definition.per_unit, np.floor) < seen.low:
+            kind = "a whole number" if definition.is_whole else f"rounded to the nearest {1 / definition.per_unit:g}"
+            raise EvidenceError(f"Evidence on {finding.node}: it is {kind}, so it cannot be {seen.typed}.")
         if not (seen.low < cuts[-1] and seen.high > cuts[0]) and not (seen.is_reading and seen.low in cuts):
             raise EvidenceError(
                 f"Evidence on {finding.node}: {seen.typed} is outside its cuts, {cuts[0]:g} to {cuts[-1]:g}."
@@ -203,7 +204,7 @@ class Cutting:
         pieces = 1 if self._plan.keeps_own_cuts or not is_used else max(1, self._plan.counts[name] // len(cuts))
         self.fixed |= {name} if pieces == 1 else set()
         edges = np.append(np.linspace(cuts[:-1], cuts[1:], pieces, endpoint=False), cuts[-1])
-        self.grids[name] = grid = self._with_evidence(definition, edges, [], self._slices(len(edges)), None)
+        self.grids[name] = grid = self._placing(definition).at(edges)
         places = self.declared_states(name)
         widths = np.diff(grid.edges.clip(cuts[0], cuts[-1]))
         table = self._typed_table(node, self.declared.table(name))[..., places] * widths / np.diff(cuts)[places]
@@ -213,57 +214,19 @@ class Cutting:
         grid.take_shape(np.repeat(chances, grid.slices) / grid.slices)
         return np.asarray(table)
 
-    @staticmethod
-    def _slices(edges: int) -> int:
-        return max(SLICES, SLICES_OF_OWN_CUTS // edges)
+    def _placing(self, definition: Definition) -> Placing:
+        name, plan = definition.name, self._plan
+        return Placing(
+            definition.per_unit, plan.counts[name], plan.reach, self._own_cuts(name), self._seen.get(name, ())
+        )
 
     def _grid(self, definition: Definition, sample: Sample) -> Grid:
-        name, plan, cuts = definition.name, self._plan, self._own_cuts(definition.name)
-        count, weights = plan.counts[name], sample.weights / sample.weights.sum()
-        values, places = np.unique(sample.values[sample.is_exact], return_inverse=True)
-        chances = np.bincount(places, weights[sample.is_exact])
-        is_all_exact = sample.is_exact.all() and len(values) <= 2 * count
-        heaviest = chances.argsort()[::-1][: None if is_all_exact else count // 2]
-        points = values[heaviest[is_all_exact | (chances[heaviest] > 1e-9)]]
-        is_left = ~np.isin(sample.values, points) | is_all_exact | definition.is_whole
-        is_left = is_left | (weights[is_left].sum() <= 0)
-        prior = Spread.of_points(sample.values[is_left], weights[is_left], sample.ends, plan.reach)
-        half = definition.is_whole / 2
-        if weights[np.abs(sample.values) >= LARGEST].sum() > MOST_UNDEFINED:
-            raise NetworkError(f"it can pass {LARGEST:g}, which is too large. Use a larger unit, or its logarithm.")
-        if cuts and (outside := weights[(sample.values < cuts[0]) | (sample.values > cuts[-1])].sum()) > MOST_OUTSIDE:
-            raise NetworkError(
-                f"about {outside:.2%} of it lies outside its cuts, {cuts[0]:g} to {cuts[-1]:g}. Widen them, or end "
-                "them with -inf and inf."
-            )
-        if cuts and plan.keeps_own_cuts:
+        name, plan, placing = definition.name, self._plan, self._placing(definition)
+        if placing.own_cuts and plan.keeps_own_cuts:
             self.fixed.add(name)
-            edges, margin = np.array(cuts), np.ptp(prior.values) / 100 + 2 * half or 1
-            finite = edges[np.isfinite(edges)]
-            ends = min(prior.values[0], finite[0] - margin), max(prior.values[-1], finite[-1] + margin)
-            edges = np.where(np.isfinite(edges), edges, edges.clip(*ends))
-            edges = np.append(np.ceil(edges[:-1]) - half, edges[-1]) if half else edges
-            return self._with_evidence(definition, edges, [], self._slices(len(edges)), prior)
-        earlier = plan.earlier and plan.earlier.grids[name]
-        edges = place_edges(prior, Spread.of_belief(earlier, plan.beliefs[name]) if earlier else None, count)
-        lowest, highest = np.floor(prior.values[0]), np.ceil(prior.values[-1])
-        if is_all_exact or half:
-            few = np.arange(lowest, highest) + half if half and highest - lowest <= count else edges[1:-1]
-            edges = np.array([lowest - (half or 1), *few[: 0 if is_all_exact else None], highest + (half or 1)])
-        is_open = bool(prior.values[0] > sample.ends[0]), bool(prior.values[-1] < sample.ends[1])
-        if half:  # an interval that takes a tail must not pass for a single number
-            edges = np.array([*[edges[0] - 2] * is_open[0], *edges, *[edges[-1] + 2] * is_open[1]])
-        turns = np.array([*self._thresholds(name), *(cuts or ())])
-        turns = turns[(turns > edges[0]) & (turns < edges[-1])]
-        edges = np.concatenate(
-            [edges, np.ceil(turns) - half if half else turns, np.floor(turns) + half if half else []]
-        )
-        grid = self._with_evidence(
-            definition, edges, points.round().tolist() if half else points.tolist(), SLICES, prior
-        )
-        grid.exact = (grid.edges.searchsorted(points) - 1).tolist()
-        grid.is_open = is_open
-        return grid
+            return placing.at_own_cuts(sample)
+        posterior = Spread.of_belief(plan.earlier.grids[name], plan.beliefs[name]) if plan.earlier else None
+        return placing.following(sample, posterior, self._thresholds(name))
 
     def _thresholds(self, name: str) -> list[float]:
         found = set[float]()
@@ -274,21 +237,6 @@ class Cutting:
             else:
                 found.add(each)
         return list(found) if len(found) <= MOST_THRESHOLDS else []
-
-    def _with_evidence(
-        self, definition: Definition, edges: Array, points: list[float], slices: int, prior: Spread | None
-    ) -> Grid:
-        """Give a reading an interval of its own, and a bound an edge, with an interval beyond it."""
-        name, readings, span = definition.name, [], np.ptp(edges) / len(edges) + definition.is_whole
-        cuts = self._own_cuts(name) or (-math.inf, math.inf)
-        for seen in self._seen.get(name, ()):
-            for end in (end for end in seen[:2] if math.isfinite(end) and cuts[0] <= end <= cuts[-1]):
-                if seen.is_reading or (definition.is_whole and not end % 1):
-                    readings.append(end)
-                else:
-                    beyond = [end - span] * int(end <= edges.min()) + [end + span] * int(end >= edges.max())
-                    edges = np.append(edges, np.clip([end, *beyond], cuts[0], cuts[-1]))
-        return Grid(edges, [*readings, *points], definition.is_whole, slices, prior)
 
 
 def _fields(node: Chance) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from beliefnet.model.formulas.syntax import Formula, Step, written_name, written
 
 ORDER_OF_OPERATORS = ("or", "and", "not", *COMPARISONS, "+", "-", "*", "/", "negative", "positive", "^")
 SIGNS = {"negative": "-", "positive": "+", "not": "not "}
+ROUNDINGS = ("floor", "ceil", "round")
 
 
 class Expression(NamedTuple):

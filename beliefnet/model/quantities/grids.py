@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,12 +18,30 @@ POINT_WIDTH, ROUNDING = 1e-6, 1e-13  # of a single number's interval: as shares 
 BULK, POSTERIOR_REACH, FAR = 4.0, 6.5, 10.0  # normal scores; a prior is covered far out only for surprising evidence
 KNOTS, WIDENING, LUMPED, NARROW = 145, 6, 0.3, 0.1
 
+NARROWEST, NARROWEST_AT_ZERO = (
+    1e-7,
+    1e-12,
+)  # of an interval worth splitting: shares of its number, and of the prior's width
+
+
+def step_of(per_unit: int) -> float:
+    return 1 / per_unit if per_unit else 0.0
+
+
+def on_lattice(numbers: Any, per_unit: int, way: Callable[[Any], Any] = np.round) -> Any:
+    """Round to the numbers that a grid with this `per_unit` takes, which for 0 are all numbers."""
+    if not per_unit:
+        return numbers
+    nearest = np.round(numbers * per_unit) / per_unit
+    return np.where(nearest == numbers, nearest, way(numbers * per_unit) / per_unit)[()]
+
 
 class Grid:
     """`edges` are finite, and the outer intervals take what lies beyond them.
 
     A reading, or a value that has a chance of its own, gets a very narrow interval: `points` has its number, and NaN
-    for other intervals. Whole numbers have their edges at halves. Each interval has slices, from `lows` to `highs`.
+    for other intervals. A quantity on a lattice takes `per_unit` numbers in each unit, as 1 for whole numbers and 10
+    for tenths, and has its edges halfway between them. Each interval has slices, from `lows` to `highs`.
     `shares` [interval][slice] and `chances` [interval] come from a forward pass that takes parents to be independent.
     """
 
@@ -33,42 +51,26 @@ class Grid:
     is_open = False, False  # whether it could go below the first edge, and above the last
 
     def __init__(
-        self, edges: Array, points: Iterable[float], is_whole: bool, slices: int, prior: "Spread | None" = None
+        self, edges: Array, points: Iterable[float], per_unit: int, slices: int, prior: "Spread | None" = None
     ) -> None:
-        edges = np.unique(np.floor(edges) + 0.5 if is_whole else edges)
-        self.is_whole, self.slices, isolated = is_whole, slices, list[tuple[float, float]]()
-        for point in points:
-            place = np.clip(edges.searchsorted(point), 1, len(edges) - 1)
-            half = 0.5 if is_whole else max(POINT_WIDTH * (edges[place] - edges[place - 1]), ROUNDING * abs(point))
-            if all(abs(point - other) >= half + its_half for other, its_half in isolated):
-                isolated.append((point, half))
-        for point, half in isolated:
-            outer = [point + side * (1.5 if is_whole else half / POINT_WIDTH) for side in (-1, 1)]
-            beyond = [outer[0]] * int(point - half <= edges[0]) + [outer[1]] * int(point + half >= edges[-1])
-            edges = np.unique([*edges[np.abs(edges - point) > half], point - half, point + half, *beyond])
-        self.edges, self.middles = edges, (edges[1:] + edges[:-1]) / 2
-        self.points = np.where(is_whole & (np.diff(edges) == 1), self.middles, np.nan)
-        for point, _ in isolated:
-            self.points[edges.searchsorted(point) - 1] = point
-        self.is_point = ~np.isnan(self.points)
-        starts = np.linspace(edges[:-1], edges[1:], slices, endpoint=False, axis=1)
-        if prior:  # even in its scores, so that a wide interval in a heavy tail keeps its weight at the near end
-            scores = np.interp(edges, *prior)
-            curved = np.interp(np.linspace(scores[:-1], scores[1:], slices, endpoint=False, axis=1), *prior[::-1])
-            curved[:, 0] = edges[:-1]
-            rises: Any = (np.diff(np.column_stack([curved, edges[1:]])) > 0).all(axis=1)
-            starts = np.where(rises[:, None], curved, starts)
-        fine = np.append(starts, edges[-1])
-        self.fine_edges = fine = np.floor(fine) + 0.5 if is_whole else fine
-        single = np.repeat(self.points, slices)
-        if is_whole:
-            single = np.where(
-                np.diff(fine) <= 1, np.minimum(fine[:-1] + 0.5, np.repeat(edges[1:] - 0.5, slices)), single
-            )
-        self.lows, self.highs = (np.where(np.isnan(single), ends, single) for ends in (fine[:-1], fine[1:]))
+        self.per_unit, self.slices, is_whole, scale = per_unit, slices, per_unit > 0, per_unit or 1
+        self._narrowest = NARROWEST_AT_ZERO * prior.width if prior else 0.0
+        if is_whole:  # it is laid out in steps of the lattice
+            edges, points = np.floor(edges * scale) + 0.5, [float(round(point * scale)) for point in points]
+            prior = Spread(prior.values * scale, prior.scores) if prior else None
+        edges, numbers = _with_points(np.unique(edges), points, is_whole)
+        fine, lows, highs = _sliced(edges, numbers, is_whole, slices, prior)
+        self.edges, self.points, self.fine_edges = edges / scale, numbers / scale, fine / scale
+        self.lows, self.highs = lows / scale, highs / scale
+        self.middles, self.is_point = (self.edges[1:] + self.edges[:-1]) / 2, ~np.isnan(numbers)
 
     def __len__(self) -> int:
         return len(self.middles)
+
+    @property
+    def can_split(self) -> Any:
+        """Say of each interval whether it is too wide to pass for one number."""
+        return ~self.is_point & (np.diff(self.edges) > np.maximum(NARROWEST * np.abs(self.middles), self._narrowest))
 
     def take_shape(self, fine_chances: Array) -> None:
         by_interval = fine_chances.reshape(-1, self.slices)
@@ -83,12 +85,13 @@ class Grid:
         """Return a number in each of these intervals."""
         slices = (self.shares.cumsum(axis=1)[places, :-1] < rng.random(len(places))[:, None]).sum(axis=1)
         found = rng.uniform(*(ends[places * self.slices + slices] for ends in (self.lows, self.highs)))
-        return np.asarray(np.round(found) if self.is_whole else found)
+        return np.asarray(on_lattice(found, self.per_unit))
 
     def intervals(self) -> list[Interval]:
-        """Return what the states stand for. A run of whole numbers is given by its first and its last."""
-        lows, highs = self.edges[:-1] + self.is_whole / 2, self.edges[1:] - self.is_whole / 2
-        if not self.is_whole:
+        """Return what the states stand for. A run on a lattice is given by its first and its last."""
+        lows = on_lattice(self.edges[:-1].copy(), self.per_unit, np.ceil)
+        highs = on_lattice(self.edges[1:].copy(), self.per_unit, np.floor)
+        if not self.per_unit:
             highs[:-1] = np.where(self.is_point[1:], self.points[1:], highs[:-1])
             lows[1:] = np.where(self.is_point[:-1], self.points[:-1], lows[1:])
         lows[0], highs[-1] = -math.inf, math.inf
@@ -100,8 +103,47 @@ class Grid:
         def say(end: float) -> str:
             return say_exactly(end) if math.isfinite(end) else ""
 
-        ends = ((each.low, each.high, each.low - self.is_whole, each.high + self.is_whole) for each in intervals)
-        return [IntervalName.of(place, place, *map(say, own)) for place, own in enumerate(ends)]
+        own, step = np.array([(each.low, each.high) for each in intervals]), step_of(self.per_unit)
+        ends = np.hstack([own, on_lattice(own + np.array([-step, step]), self.per_unit)]).tolist()
+        return [IntervalName.of(place, place, *map(say, each)) for place, each in enumerate(ends)]
+
+
+def _with_points(edges: Array, points: Iterable[float], is_whole: bool) -> tuple[Array, Array]:
+    """Return the edges with an interval for each point, and the single number in each interval or else NaN."""
+    isolated = list[tuple[float, float]]()
+    for point in points:
+        place = np.clip(edges.searchsorted(point), 1, len(edges) - 1)
+        half = 0.5 if is_whole else max(POINT_WIDTH * (edges[place] - edges[place - 1]), ROUNDING * abs(point))
+        if all(abs(point - other) >= half + its_half for other, its_half in isolated):
+            isolated.append((point, half))
+    for point, half in isolated:
+        outer = [point + side * (1.5 if is_whole else half / POINT_WIDTH) for side in (-1, 1)]
+        beyond = [outer[0]] * int(point - half <= edges[0]) + [outer[1]] * int(point + half >= edges[-1])
+        edges = np.unique([*edges[np.abs(edges - point) > half], point - half, point + half, *beyond])
+    numbers = np.where(is_whole & (np.diff(edges) == 1), edges[:-1] + 0.5, np.nan)
+    for point, _ in isolated:
+        numbers[edges.searchsorted(point) - 1] = point
+    return edges, numbers
+
+
+def _sliced(
+    edges: Array, numbers: Array, is_whole: bool, slices: int, prior: "Spread | None"
+) -> tuple[Array, Array, Array]:
+    """Return the edges of the slices, and each one's low and high, which are equal if it holds a single number."""
+    starts = np.linspace(edges[:-1], edges[1:], slices, endpoint=False, axis=1)
+    if prior:  # even in its scores, so that a wide interval in a heavy tail keeps its weight at the near end
+        scores = np.interp(edges, *prior)
+        curved = np.interp(np.linspace(scores[:-1], scores[1:], slices, endpoint=False, axis=1), *prior[::-1])
+        curved[:, 0] = edges[:-1]
+        rises: Any = (np.diff(np.column_stack([curved, edges[1:]])) > 0).all(axis=1)
+        starts = np.where(rises[:, None], curved, starts)
+    fine = np.append(starts, edges[-1])
+    fine = np.floor(fine) + 0.5 if is_whole else fine
+    single = np.repeat(numbers, slices)
+    if is_whole:
+        single = np.where(np.diff(fine) <= 1, np.minimum(fine[:-1] + 0.5, np.repeat(edges[1:] - 0.5, slices)), single)
+    lows, highs = (np.where(np.isnan(single), ends, single) for ends in (fine[:-1], fine[1:]))
+    return fine, lows, highs
 
 
 class Spread(NamedTuple):
@@ -124,7 +166,7 @@ class Spread(NamedTuple):
     @classmethod
     def of_belief(cls, grid: Grid, belief: Array) -> "Spread | None":
         """Single numbers need no more intervals, so they are left out, and with them perhaps all of it."""
-        chances = belief if grid.is_whole else np.where(grid.is_point, 0, belief)
+        chances = belief if grid.per_unit else np.where(grid.is_point, 0, belief)
         if (total := chances.sum()) < 1e-9:
             return None
         below, above = np.append(0, chances.cumsum()), np.append(chances[::-1].cumsum()[::-1], 0)

@@ -6,7 +6,7 @@ top, or in the branches of an `if` there. Comparisons and roundings, which jump,
 
 import itertools
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, Literal, NamedTuple
 
 from beliefnet.model.errors import NetworkError, TooLargeError, naming
@@ -15,13 +15,15 @@ from beliefnet.model.formulas.syntax import Formula
 from beliefnet.model.names import listing
 from beliefnet.model.network import Network
 from beliefnet.model.nodes import Chance, Utility
-from beliefnet.model.quantities.expressions import SIGNS, Expression
+from beliefnet.model.quantities.expressions import ROUNDINGS, SIGNS, Expression
+from beliefnet.model.quantities.rewriting import PRODUCT, SUM, Term, regrouped, terms_of, with_noise_inside
 from beliefnet.model.quantity import Quantity
 from beliefnet.model.state_values import Interval
 
 MOST_PARTS, MOST_INPUTS, MOST_COMBINATIONS = 400, 2, 64  # in a formula; and quantities and other states in a definition
 MOST_PARTS_WRITTEN_OUT, MOST_INPUTS_WRITTEN_OUT = 40, 3
-ROUNDINGS = {"floor": "-0.5", "ceil": "0.5", "round": "0"}  # what to add before taking the nearest whole number
+MOST_WIDE_TERMS = 2  # of one sum, that are each split although they share their inputs
+MOST_DIGITS = 9
 COUNTS = ("bernoulli", "binomial", "poisson")
 KEEPING_WHOLE = ("+", "-", "*", "negative", "positive", "abs", "min", "max", "sum", "clip", "if")
 Kind = Literal["quantity", "histogram", "comparison", "chance", "utility"]
@@ -37,7 +39,11 @@ class Definition(NamedTuple):
     expression: Any
     inputs: tuple[str, ...]  # the quantities that it depends on
     context: tuple[str, ...]  # its other parents
-    is_whole: bool = False  # it takes whole numbers only; of a comparison, that both sides do
+    per_unit: int = 0  # as for a `Grid`; of a comparison, 1 if both sides are whole
+
+    @property
+    def is_whole(self) -> bool:
+        return self.per_unit == 1
 
 
 class Threshold(NamedTuple):
@@ -52,10 +58,8 @@ class Splitting:
 
     def __init__(self, network: Network, set_by_hand: Collection[str] = (), read: Collection[str] = ()) -> None:
         self.read = frozenset(read)  # a formula on these alone needs no causes, since their numbers are known
-        self._set_by_hand, self._functions = (
-            set_by_hand,
-            dict[str, Expression](),
-        )  # quantities with no noise of their own
+        self._set_by_hand = set_by_hand
+        self._functions: dict[str, Expression] = {}  # of the quantities with no noise of their own
         self.network, self.definitions = network, dict[str, Definition]()
         self.thresholds: dict[str, list[Threshold | float]] = {}
         self.sizes = {node.name: len(node.states) for node in network.nodes}
@@ -146,12 +150,20 @@ class Splitting:
         ):
             return part
         causes = [self._inputs(self._written_out(part.leaf("name", name))) for name in inputs]
-        if len(shared := set().union(*causes)) < sum(map(len, causes)) and len(shared) <= MOST_INPUTS_WRITTEN_OUT:
-            before, self._most_inputs = self._most_inputs, max(self._most_inputs, len(shared))
-            if self._is_narrow(longer := self._written_out(part)):
+        if len(set().union(*causes)) < sum(map(len, causes)):
+            longer = self._written_out(part)
+            is_sum = part.operation in (*SUM, "sum")
+            if (is_sum and len(regrouped(longer, self._width)) < len(inputs) - 1) or self._fits_one_table(longer):
                 return longer
-            self._most_inputs = before
         return Expression(part.step, tuple(map(self._with_shared_causes, part.operands)))
+
+    def _fits_one_table(self, part: Expression) -> bool:
+        """Let this formula's tables have more inputs, if that is enough for a part to need no splitting."""
+        before = self._most_inputs
+        self._most_inputs = max(before, min(self._width(part), MOST_INPUTS_WRITTEN_OUT))
+        if not (fits := self._is_narrow(part)):
+            self._most_inputs = before
+        return fits
 
     def _define_node(self, node: Any) -> None:
         whole = self._begin(node.name, node.table)
@@ -171,6 +183,9 @@ class Splitting:
     def _inputs(self, *parts: Expression) -> list[str]:
         return list(dict.fromkeys(name for part in parts for name in part.names if self.is_quantity(name)))
 
+    def _width(self, part: Expression) -> int:
+        return len(self._inputs(part))
+
     def context(self, *parts: Expression) -> list[str]:
         names = dict.fromkeys(name for part in parts for name in part.names)
         return [name for name in names if name in self.sizes and not self.is_quantity(name)]
@@ -179,19 +194,43 @@ class Splitting:
         self.definitions[definition.name] = definition
         self.sizes.setdefault(definition.name, 2)
 
-    def _define(self, name: str, kind: Kind, part: Expression, idle: Sequence[str], is_whole: bool = False) -> None:
+    def _define(self, name: str, kind: Kind, part: Expression, idle: Sequence[str], per_unit: int = 0) -> None:
         parents = tuple(self._inputs(part)), (*self.context(part), *idle)
-        self._add(Definition(name, kind, self._owner, self._source, part, *parents, is_whole))
+        self._add(Definition(name, kind, self._owner, self._source, part, *parents, int(per_unit)))
 
     def _define_quantity(self, name: str, part: Expression, idle: Sequence[str] = ()) -> None:
-        if part.operation in ROUNDINGS and len(part.operands) == 1:
-            shifted = self._smooth(part.operands[0])
-            if self._inputs(shifted) and not self._is_whole(shifted):
-                shifted = shifted.operated("+", part.leaf("number", ROUNDINGS[part.operation]))
-                return self._define(name, "quantity", shifted, idle, is_whole=True)
-            part = part.with_operands(shifted)
+        if self._is_rounding(part := self._with_plain_rounding(part)):
+            argument, *digits = part.operands
+            rounded = part.with_operands(self._smooth(argument), *digits)
+            return self._define(name, "quantity", rounded, idle, 10 ** self._digits(part))
         top = self._top(part)
         return self._define(name, "quantity", top, idle, self._is_whole(top))
+
+    def _is_numeric(self, part: Expression) -> bool:
+        return bool(self._inputs(part)) or part.has_distribution
+
+    def _is_rounding(self, part: Expression) -> bool:
+        return part.operation in ROUNDINGS and self._is_numeric(part)
+
+    def _digits(self, rounding: Expression) -> int:
+        for digits in rounding.operands[1:]:
+            is_fixed = not (self._is_numeric(digits) or self.context(digits))
+            if is_fixed and (count := self._fixed_value(digits)) in range(-MOST_DIGITS, MOST_DIGITS + 1):
+                return int(count)
+            raise self._source.fault(
+                rounding.step, f"a quantity is rounded to a fixed whole number of digits, up to {MOST_DIGITS}"
+            )
+        return 0
+
+    def _with_plain_rounding(self, part: Expression) -> Expression:
+        """Drop a rounding of what is already whole, and write one to tens or hundreds as one to whole numbers."""
+        if not self._is_rounding(part):
+            return part
+        argument = part.operands[0]
+        if (digits := self._digits(part)) < 0:
+            size = part.leaf("number", str(10**-digits))
+            return part.with_operands(argument.operated("/", size)).operated("*", size)
+        return self._with_plain_rounding(argument) if self._is_whole(argument) else part
 
     def _define_comparison(self, name: str, part: Expression, idle: Sequence[str] = ()) -> None:
         part = self._narrowed(part.with_operands(*map(self._smooth, part.operands)))
@@ -209,7 +248,7 @@ class Splitting:
 
     def _top(self, part: Expression) -> Expression:
         """Keep distributions where a table can take them: alone, or in the branches of a choice."""
-        part = _with_noise_inside(part)
+        part = with_noise_inside(part)
         if part.is_distribution:
             arguments = map(self._smooth, part.operands)
             return part.with_operands(*(self._set_apart(a) if len(self._inputs(a)) > 1 else a for a in arguments))
@@ -226,14 +265,13 @@ class Splitting:
 
     def _smooth(self, part: Expression) -> Expression:
         """Return an expression with no distribution and no jump, over few enough parents."""
-        if part.is_distribution or (part.operation == "if" and part.has_distribution):
-            return self._set_apart(part) if part.is_distribution else self._choice(part)
-        is_numeric = bool(self._inputs(part)) or part.has_distribution
-        if is_numeric and (part.is_comparison or (part.operation in ROUNDINGS and len(part.operands) == 1)):
+        part = self._with_plain_rounding(part)
+        is_numeric = self._is_numeric(part)
+        if part.is_distribution or (is_numeric and (part.is_comparison or part.operation in ROUNDINGS)):
             return self._set_apart(part)
-        if is_numeric and part.operation in ("mod", "sign", "round"):
-            what = "round with digits" if part.operation == "round" else part.operation
-            raise self._source.fault(part.step, f"{what} is not offered on a quantity: use floor, or a comparison")
+        if is_numeric and part.operation in ("mod", "sign"):
+            reason = f"{part.operation} is not offered on a quantity: use floor, or a comparison"
+            raise self._source.fault(part.step, reason)
         if part.operation in ("and", "or", "not"):
             return part.with_operands(*map(self._condition, part.operands))
         if part.operation == "if":
@@ -274,26 +312,32 @@ class Splitting:
 
     def _in_pairs(self, part: Expression) -> Expression:
         """A balanced tree of pairs cuts each term fewer times than a running total would."""
-        join, undo = ("+", "-") if part.operation in ("+", "-", "sum") else ("*", "/")
+        join, undo = SUM if part.operation in (*SUM, "sum") else PRODUCT
         if part.operation in ("min", "max"):
             join = undo = part.operation
-        terms = [(is_undone, self._smooth(term)) for is_undone, term in _terms(part, join, undo, False)]
+        terms = regrouped(part, self._width) if (join, undo) == SUM else list(terms_of(part, join, undo))
+        is_tangled = sum(self._width(term.part) > self._most_inputs for term in terms) > MOST_WIDE_TERMS
+        if is_tangled and self._fits_one_table(part):
+            return self._smooth(part)
+        terms = [Term(is_undone, self._smooth(term)) for is_undone, term in terms]
 
-        def joined(first: tuple[bool, Expression], second: tuple[bool, Expression]) -> tuple[bool, Expression]:
-            (is_undone, left), (is_also, right) = sorted((first, second), key=lambda term: term[0])
-            return is_undone, self._narrowed(left.operated(join if is_undone == is_also else undo, right))
+        def joined(first: Term, second: Term) -> Term:
+            is_undone, both = first.joined(second, join, undo)
+            return Term(is_undone, self._narrowed(both))
 
-        groups: list[tuple[bool, Expression]] = []
-        for term in sorted(terms, key=lambda term: -len(self._inputs(term[1]))):
-            own = set(self._inputs(term[1]))
-            fits = (i for i, (_, g) in enumerate(groups) if own <= set(self._inputs(g)) and self._is_narrow(g, term[1]))
+        groups: list[Term] = []
+        for term in sorted(terms, key=lambda term: -len(self._inputs(term.part))):
+            own = set(self._inputs(term.part))
+            fits = (
+                i for i, (_, g) in enumerate(groups) if own <= set(self._inputs(g)) and self._is_narrow(g, term.part)
+            )
             if (place := next(fits, None)) is None:
                 groups.append(term)
             else:
                 groups[place] = joined(groups[place], term)
         while len(groups) > 1:
             groups = [*map(joined, groups[::2], groups[1::2]), *groups[len(groups) // 2 * 2 :]]
-        return groups[0][1]
+        return groups[0].part
 
     def _note_thresholds(self, part: Expression) -> None:
         fixed = [Threshold(self._source, each) for each in part.operands if not self._inputs(each)]
@@ -302,7 +346,8 @@ class Splitting:
 
     def _is_whole(self, part: Expression) -> bool:
         if part.is_comparison or part.operation in (*COUNTS, *ROUNDINGS, "and", "or", "not"):
-            return part.operation != "round" or len(part.operands) == 1
+            digits = part.operands[1:] if part.operation == "round" else ()
+            return not digits or (self._is_numeric(part) and self._digits(part) <= 0)
         if part.operands:
             return part.operation in KEEPING_WHOLE and all(map(self._is_whole, part.operands[part.operation == "if" :]))
         if (definition := self.definitions.get(part.name)) and definition.kind != "chance":
@@ -310,27 +355,11 @@ class Splitting:
         if part.name in self.network:
             numbers = numbers_of_states(self.network.state_index[self.network.index[part.name]])
             return numbers is not None and bool((numbers % 1 == 0).all())
-        return bool(evaluate(part.formula(self._source), self.network.parameters.base_values) % 1 == 0)
+        return self._fixed_value(part) % 1 == 0
+
+    def _fixed_value(self, part: Expression) -> float:
+        return float(evaluate(part.formula(self._source), self.network.parameters.base_values))
 
 
 def _is_binary(node: Chance) -> bool:
     return len(node.states) == 2 and not node.values
-
-
-def _terms(part: Expression, join: str, undo: str, is_undone: bool) -> Iterator[tuple[bool, Expression]]:
-    """Yield the terms of a sum or the factors of a product, and whether each is subtracted or divides."""
-    if part.operation not in (join, undo) and (join, part.operation) != ("+", "sum"):
-        yield is_undone, part
-        return
-    for place, operand in enumerate(part.operands):
-        yield from _terms(operand, join, undo, is_undone != (place > 0 and part.operation == undo != join))
-
-
-def _with_noise_inside(part: Expression) -> Expression:
-    """Write x + normal(m, s) as normal(x + m, s), so that a reading of it enters by its exact density."""
-    if part.operation in ("+", "-"):
-        for place, noise in enumerate(part.operands):
-            if noise.operation == "normal":
-                operands = [noise.operands[0] if i == place else each for i, each in enumerate(part.operands)]
-                return noise.with_operands(part.with_operands(*operands), noise.operands[1])
-    return part
