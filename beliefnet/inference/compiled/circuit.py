@@ -1,7 +1,7 @@
 """A schedule compiled for many runs with changing evidence.
 
-A small step costs NumPy far less to do than to start. So all small steps at one depth become a single
-gather, multiply and scatter-add over one flat buffer, from which terms that are always zero are left out.
+A small step costs NumPy far less to do than to start. So all small steps at one depth are taken apart into their terms,
+less those that are always zero or that nothing reads, and are done together over one flat buffer (`sums_of_products`).
 Large steps stay with their kernels, and shrink to the observed state of each variable that has one.
 """
 
@@ -11,36 +11,25 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from beliefnet.inference.compiled.kernels import PLAIN, StepFunction
 from beliefnet.inference.compiled.schedule import Schedule, Step
+from beliefnet.inference.compiled.sums_of_products import (
+    Calls,
+    Gather,
+    Positions,
+    Terms,
+    blocks_of,
+    calls_for,
+    gathers_of,
+)
 from beliefnet.inference.engine import Findings
 from beliefnet.inference.factors import Scope, align
 from beliefnet.model.tables import Array
 
-Positions = NDArray[np.intp]
-
-MOST_FUSED_TERMS = 2000  # about where a kernel's fixed cost is repaid
-MOST_TERMS_SEARCHED = 60_000  # for zeros
-
-
-class Fused(NamedTuple):
-    """buffer[start:stop] = for each result, the sum of buffer[left] * buffer[right] over its terms."""
-
-    left: Positions
-    right: Positions
-    result: Positions
-    start: int
-    stop: int
-
-
-class Place(NamedTuple):
-    """Where a slot lies in the buffer."""
-
-    span: slice
-    shape: tuple[int, ...]
-    scope: Scope
+MOST_FUSED_TERMS = 8000  # about where a kernel's fixed cost is repaid
+MOST_TERMS_SEARCHED = 200_000  # for zeros
+ONE, ZERO, NAN = range(3)  # how far past the weights each of these lies in the buffer
 
 
 class Large(NamedTuple):
@@ -50,56 +39,73 @@ class Large(NamedTuple):
     result: int
     left: int
     right: int
-    loads: list[tuple[int, Place | Array, Scope]]  # inputs that no earlier large step has left ready
-    store: Place | None  # if a fused step or the answer needs the result
+    loads: list[tuple[int, np.ndarray]]  # inputs that no large step has left ready: constants, or positions
+    store: slice | None  # where its result goes, if a fused step or the answer needs it
     spent: list[int]
 
 
-class Circuit:
-    """An arithmetic circuit (Darwiche 2003) for a schedule in which every node that can be observed takes weights."""
+class Level(NamedTuple):
+    gathers: list[Gather]
+    large: list[Large]
+
+
+class Workspace(NamedTuple):
+    """A buffer, with the calls that fill it. One run at a time has it."""
+
+    buffer: Array
+    weights: Array
+    by_node: list[Array]
+    levels: list[tuple[Calls, list[Large]]]
+
+
+class Compiler:
+    """Numbers every entry that a fused step touches, finds those that matter, and gives them places in the buffer.
+
+    Numbers and places alike begin with all nodes' weights end to end, and then a one, a zero and a NaN.
+    """
 
     def __init__(self, schedule: Schedule) -> None:
-        self._schedule = schedule
-        self.memory, self.cost = schedule.memory, schedule.cost
-        problem = self._problem = schedule.problem
-        factors = problem.factors
-        self._spans = [factors.span(variable) for variable in range(len(factors.offsets) - 1)]
+        self._schedule, self._problem = schedule, schedule.problem
+        factors = schedule.problem.factors
+        self._states = factors.offsets[-1]
         self._constants: dict[int, Array] = {}
-        self._places: dict[int, Place] = {}
-        # The buffer opens with all nodes' weights end to end, then a one, a zero and a NaN.
-        states = factors.offsets[-1]
-        self._parts: list[Array] = [np.ones(states + 1), np.array([0.0, np.nan])]
-        self._length = states + 3
-        for variable, leaf in problem.weight_leaves.items():
-            self._place(leaf, factors.offsets[variable] + problem.windows[variable].start)
-
+        self._starts = {
+            leaf: factors.offsets[variable] + self._problem.windows[variable].start
+            for variable, leaf in self._problem.weight_leaves.items()
+        }
+        self._count = self._states + 3
         fused, large = self._divide()
         answers = {schedule.total, *schedule.derivatives.values()}
-        buffered = answers.union(*(step[1:] for steps in fused.values() for step, _ in steps))
-        for slot in sorted(buffered.intersection(self._constants)):
-            self._append(slot, self._constants[slot])
-        self._ready: set[int] = set()
-        self._levels = [
-            (self._fuse(fused[depth]), [self._large(step, step.result in buffered) for step in large[depth]])
-            for depth in sorted({*fused, *large})
-        ]
-        self._template = np.concatenate(self._parts)
-        self._rows = slice(0, states + 1) if problem.targets else slice(states, states + 1)
-        shape = (self._rows.stop - self._rows.start, *(factors.sizes[variable] for variable in problem.kept))
-        self._answer = np.full(shape, states + 2)
-        schedule.collect(self._positions, self._answer, factors.offsets, states + 1)
-        self._drop_unused()
-        self._cuts = any(steps for _, steps in self._levels)
-        del self._parts, self._constants, self._ready
+        self._buffered = answers.union(*(step[1:] for steps in fused.values() for step, _ in steps))
+        constants = sorted(self._buffered.intersection(self._constants))
+        stored = [step.result for steps in large.values() for step in steps if step.result in self._buffered]
+        for slot in [*constants, *stored, *(step.result for steps in fused.values() for step, _ in steps)]:
+            self._starts[slot], self._count = self._count, self._count + math.prod(self._shape(slot))
+        rows = self._states + 1 if self._problem.targets else 1
+        answer = np.full((rows, *(factors.sizes[variable] for variable in self._problem.kept)), self._states + NAN)
+        schedule.collect(self._numbers, answer, factors.offsets, self._states + ZERO)
+        levels = [(self._terms(fused[depth]), large[depth]) for depth in sorted({*fused, *large})]
+        self._used = np.zeros(self._count, dtype=bool)
+        self._used[answer] = True
+        levels = self._without_unused(levels)
 
-    def _divide(self) -> tuple[dict[int, list[tuple[Step, tuple[Positions, ...]]]], dict[int, list[Step]]]:
+        self._places = np.full(self._count, self._states + ZERO)
+        self._places[: self._states + 3] = np.arange(self._states + 3)
+        self.start = self._place_constants(constants)
+        self.length = len(self.start)
+        self._ready: set[int] = set()
+        self.levels = [Level(self._fuse(terms), list(map(self._large, steps))) for terms, steps in levels]
+        self.answer = self._places[answer]
+        self._note_last_uses()
+
+    def _divide(self) -> tuple[dict[int, list[tuple[Step, Terms]]], dict[int, list[Step]]]:
         """Sort the steps by depth into fused ones, with their terms, and large ones. Fold the constant ones."""
         schedule, scopes, sizes = self._schedule, self._schedule.scopes, self._problem.sizes
         # Evidence only scales terms down, so what is zero without evidence is always zero.
         values = schedule.leaves({}, PLAIN)
         self._constants.update(enumerate(self._problem.tables))
         depths = dict.fromkeys(self._problem.weight_leaves.values(), 0)
-        fused: dict[int, list[tuple[Step, tuple[Positions, ...]]]] = defaultdict(list)
+        fused: dict[int, list[tuple[Step, Terms]]] = defaultdict(list)
         large: dict[int, list[Step]] = defaultdict(list)
         for step in schedule.steps:
             result, left, right = step
@@ -108,112 +114,154 @@ class Circuit:
                 self._constants[result] = values[result]
                 continue
             depth = depths[result] = 1 + max(depths.get(left, 0), depths.get(right, 0))
-            union = tuple(dict.fromkeys(scopes[left] + scopes[right]))
+            union = tuple(dict.fromkeys(scopes[result] + scopes[left] + scopes[right]))
             if math.prod(map(sizes.__getitem__, union)) <= MOST_TERMS_SEARCHED:
                 nonzero = np.logical_and(*(align(values[slot], scopes[slot], union) for slot in (left, right)))
-                if (count := int(np.count_nonzero(nonzero))) <= MOST_FUSED_TERMS:
-                    states = dict(zip(union, nonzero.nonzero() if union else (), strict=True))
-                    terms = tuple(self._flatten(states, slot, count) for slot in step)
-                    fused[depth].append((step, terms))
+                if np.count_nonzero(nonzero) <= MOST_FUSED_TERMS:
+                    fused[depth].append((step, Terms(*(self._entries(s, union, nonzero) for s in (left, right, result)))))
                     continue
             large[depth].append(step)
         return fused, large
 
-    def _flatten(self, states: dict[int, Positions], slot: int, count: int) -> Positions:
-        """Return the flat index in a slot's table of each of `count` terms, from the variables' states in them."""
-        scope = self._schedule.scopes[slot]
-        if not scope:
-            return np.zeros(count, dtype=np.intp)
-        return np.ravel_multi_index([states[v] for v in scope], [self._problem.sizes[v] for v in scope])
+    def _shape(self, slot: int) -> list[int]:
+        return list(map(self._problem.sizes.__getitem__, self._schedule.scopes[slot]))
 
-    def _place(self, slot: int, start: int) -> Place:
-        scope = self._schedule.scopes[slot]
-        shape = tuple(self._problem.sizes[variable] for variable in scope)
-        place = self._places[slot] = Place(slice(start, start + math.prod(shape)), shape, scope)
-        return place
+    def _entries(self, slot: int, union: Scope, nonzero: np.ndarray) -> Positions:
+        """Return the flat index in a slot's table of each term that is not zero."""
+        shape, spread = self._shape(slot), np.empty(nonzero.shape, dtype=np.intp)
+        spread[...] = align(np.arange(math.prod(shape)).reshape(shape), self._schedule.scopes[slot], union)
+        return spread[nonzero]
 
-    def _append(self, slot: int, values: Array | None = None) -> Place:
-        """Give a slot room at the end of the buffer, filled with constant `values` or with zeros."""
-        place = self._place(slot, self._length)
-        self._parts.append(np.zeros(place.span.stop - self._length) if values is None else values.ravel())
-        self._length = place.span.stop
-        return place
+    def _numbers(self, slot: int) -> Positions:
+        shape = self._shape(slot)
+        return np.arange(self._starts[slot], self._starts[slot] + math.prod(shape)).reshape(shape)
 
-    def _positions(self, slot: int) -> Positions:
-        span, shape, _ = self._places[slot]
-        return np.arange(span.start, span.stop).reshape(shape)
-
-    def _fuse(self, steps: list[tuple[Step, tuple[Positions, ...]]]) -> Fused | None:
-        if not steps:
-            return None
-        start = self._length
-        for step, _ in steps:
-            self._append(step.result)
-        result, left, right = (
-            np.concatenate([terms[role] + self._places[step[role]].span.start for step, terms in steps])
-            for role in range(3)
+    def _terms(self, steps: list[tuple[Step, Terms]]) -> Terms:
+        starts, nothing = self._starts, [np.empty(0, dtype=np.intp)]
+        return Terms(
+            np.concatenate(nothing + [terms.left + starts[step.left] for step, terms in steps]),
+            np.concatenate(nothing + [terms.right + starts[step.right] for step, terms in steps]),
+            np.concatenate(nothing + [terms.result + starts[step.result] for step, terms in steps]),
         )
-        return Fused(left, right, result - start, start, self._length)
 
-    def _large(self, step: Step, buffered: bool) -> Large:
-        loads: list[tuple[int, Place | Array, Scope]] = []
-        for slot in {step.left, step.right} - self._ready:
-            source = self._constants[slot] if slot in self._constants else self._places[slot]
-            loads.append((slot, source, self._schedule.scopes[slot]))
+    def _without_unused(self, levels: list[tuple[Terms, list[Step]]]) -> list[tuple[Terms, list[Step]]]:
+        """Walk back from the answer, dropping terms that nothing reads."""
+        used, kept = self._used, []
+        for terms, steps in reversed(levels):
+            for slot in {slot for step in steps for slot in step[1:]}.intersection(self._starts):
+                used[self._numbers(slot)] = True
+            terms = terms.where(used[terms.result])
+            used[terms.left] = used[terms.right] = True
+            kept.append((terms, steps))
+        return kept[::-1]
+
+    def _place_constants(self, slots: list[int]) -> Array:
+        """Return how the buffer opens. Each different number is there once, which helps the processor's cache."""
+        first = self._states + 3
+        values = np.concatenate([np.empty(0), *(self._constants[slot].ravel() for slot in slots)])
+        distinct, places = np.unique(values, return_inverse=True)
+        self._places[first : first + len(values)] = np.where(values == 1, self._states + ONE, first + places)
+        return np.concatenate([np.ones(self._states + 1), [0.0, np.nan], distinct])
+
+    def _fuse(self, terms: Terms) -> list[Gather]:
+        places, one = self._places, self._states + ONE
+        terms = Terms(places[terms.left], places[terms.right], terms.result)
+        # A sum whose one term is something times 1 needs no place of its own. Gates and other rules have many.
+        is_first = np.diff(terms.result, prepend=-1, append=-1) != 0
+        is_copy = is_first[:-1] & is_first[1:] & ((terms.left == one) | (terms.right == one))
+        places[terms.result[is_copy]] = (terms.left + terms.right - one)[is_copy]
+        if is_copy.all():
+            return []
+        blocks, results, new_places = blocks_of(terms.where(~is_copy), self.length, self._states + ZERO)
+        places[results] = new_places
+        self.length += len(results)
+        return gathers_of(blocks)
+
+    def _large(self, step: Step) -> Large:
+        loads = [
+            (slot, self._constants[slot] if slot in self._constants else self._places[self._numbers(slot)])
+            for slot in {step.left, step.right} - self._ready
+        ]
         self._ready.update(step)
-        return Large(self._schedule.kernel(step), *step, loads, self._append(step.result) if buffered else None, [])
+        store = None
+        if step.result in self._buffered:
+            numbers = self._numbers(step.result).ravel()
+            store = slice(self.length, self.length + len(numbers))
+            self._places[numbers], self.length = np.arange(store.start, store.stop), store.stop
+        return Large(self._schedule.kernel(step), *step, loads, store, [])
 
-    def _drop_unused(self) -> None:
-        """Walk back from the answer, dropping terms that nothing reads and noting each slot's last use."""
-        used = np.zeros(self._length, dtype=bool)
-        used[self._answer] = True
+    def _note_last_uses(self) -> None:
         needed: set[int] = set()
-        for depth in reversed(range(len(self._levels))):
-            fused, steps = self._levels[depth]
-            for step in reversed(steps):
-                step.spent.extend({step.result, step.left, step.right} - needed)
-                needed.update((step.left, step.right))
-                for _, source, _ in step.loads:
-                    if isinstance(source, Place):
-                        used[source.span] = True
-            if fused:
-                keep = used[fused.result + fused.start]
-                fused = Fused(fused.left[keep], fused.right[keep], fused.result[keep], fused.start, fused.stop)
-                used[fused.left] = used[fused.right] = True
-                self._levels[depth] = fused, steps
+        for step in reversed([step for level in self.levels for step in level.large]):
+            step.spent.extend({step.result, step.left, step.right} - needed)
+            needed.update((step.left, step.right))
+
+
+class Circuit:
+    """An arithmetic circuit (Darwiche 2003) for a schedule in which every node that can be observed takes weights."""
+
+    def __init__(self, schedule: Schedule) -> None:
+        self.memory, self.cost = schedule.memory, schedule.cost
+        self._problem, self._scopes = schedule.problem, schedule.scopes
+        compiled = Compiler(schedule)
+        self._start, self._length = compiled.start, compiled.length
+        self._levels, self._answer = compiled.levels, compiled.answer
+        self._has_large_steps = any(level.large for level in self._levels)
+        self._idle: list[Workspace] = []  # as many as have run at once
+
+    def _new_workspace(self) -> Workspace:
+        factors, buffer = self._problem.factors, np.zeros(self._length)
+        buffer[: len(self._start)] = self._start
+        scratch = np.empty(max((len(each.positions) for level in self._levels for each in level.gathers), default=0))
+        levels: list[tuple[Calls, list[Large]]] = []
+        for gathers, large in self._levels:
+            calls = [call for gather in gathers for call in calls_for(gather, buffer, scratch)]
+            levels.append((levels.pop()[0] + calls if levels and not levels[-1][1] else calls, large))
+        by_node = [buffer[factors.span(variable)] for variable in range(len(factors.offsets) - 1)]
+        return Workspace(buffer, buffer[: factors.offsets[-1] + 1], by_node, levels)
 
     def run(self, findings: Findings, retracted: Collection[int] | None = None) -> Array:
         """Return shape (states + 1, *kept): P(state, kept, evidence), and in the last row P(kept, evidence).
 
         With no targets there is only that last row. With `retracted`, only those nodes' rows count, and each leaves out
-        the
-        node's own finding.
+        the node's own finding.
         """
-        buffer, spans, bincount = self._template.copy(), self._spans, np.bincount
+        try:
+            workspace = self._idle.pop()
+        except IndexError:
+            workspace = self._new_workspace()
+        buffer, weights, by_node, levels = workspace
+        weights.fill(1)
         for finding in findings:
-            buffer[spans[finding.variable]] = finding.weights
-        cuts: dict[int, Any] = self._cut(findings, retracted or ()) if self._cuts else {}
+            by_node[finding.variable][...] = finding.weights
+        cuts = self._cut(findings, retracted or ()) if self._has_large_steps else {}
         values: dict[int, Any] = {}
-        for fused, steps in self._levels:
-            if fused:
-                left, right, result, start, stop = fused
-                terms = buffer[left]
-                terms *= buffer[right]
-                buffer[start:stop] = bincount(result, terms, stop - start)
-            for kernel, slot, left_slot, right_slot, loads, store, spent in steps:
-                for loaded, source, scope in loads:
-                    array = buffer[source.span].reshape(source.shape) if isinstance(source, Place) else source
-                    values[loaded] = array[(*map(cuts.__getitem__, scope), ...)]
-                made = values[slot] = kernel(values[left_slot], values[right_slot], None)
-                if store:
-                    buffer[store.span].reshape(store.shape)[(*map(cuts.__getitem__, store.scope), ...)] = made
-                for done in spent:
-                    del values[done]
+        for calls, large in levels:
+            for call, arguments in calls:
+                call(*arguments)
+            if large:
+                self._run_large(large, buffer, cuts, values)
         answer: Array = buffer[self._answer]
-        if retracted is None:
+        if retracted is None and len(answer) > 1:
             flipped = answer.T
-            flipped *= buffer[self._rows]
+            flipped *= weights
+        self._idle.append(workspace)
         return answer
+
+    def _run_large(self, steps: list[Large], buffer: Array, cuts: dict[int, slice], values: dict[int, Any]) -> None:
+        scopes, sizes, cut = self._scopes, self._problem.sizes, cuts.__getitem__
+        for kernel, result, left, right, loads, store, spent in steps:
+            for slot, source in loads:
+                part = source[(*map(cut, scopes[slot]), ...)]
+                values[slot] = part if source.dtype.kind == "f" else buffer.take(part, mode="wrap")
+            made = values[result] = kernel(values[left], values[right], None)
+            if store:
+                whole = buffer[store]
+                if made.size < whole.size:
+                    whole.fill(0)
+                whole.reshape([sizes[variable] for variable in scopes[result]])[(*map(cut, scopes[result]), ...)] = made
+            for done in spent:
+                del values[done]
 
     def _cut(self, findings: Findings, retracted: Collection[int]) -> dict[int, slice]:
         """Return for each variable the part of its window that the large steps have to cover."""
