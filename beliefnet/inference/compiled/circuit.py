@@ -11,6 +11,7 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from beliefnet.inference.compiled.kernels import PLAIN, StepFunction
 from beliefnet.inference.compiled.schedule import Schedule, Step
@@ -25,10 +26,14 @@ from beliefnet.inference.compiled.sums_of_products import (
 )
 from beliefnet.inference.engine import Findings
 from beliefnet.inference.factors import Scope, align
+from beliefnet.inference.limits import memory_limit
 from beliefnet.model.tables import Array
 
-MOST_FUSED_TERMS = 8000  # about where a kernel's fixed cost is repaid
-MOST_TERMS_SEARCHED = 200_000  # for zeros
+Mask = NDArray[np.bool_]
+
+MOST_FUSED_TERMS = 4000  # which take as long as starting a kernel
+MOST_TERMS_SEARCHED = 1_000_000  # for zeros
+BYTES_FOR_A_TERM = 200  # while compiling, with room to spare for the tables
 ONE, ZERO, NAN = range(3)  # how far past the weights each of these lies in the buffer
 
 
@@ -99,38 +104,61 @@ class Compiler:
         self._note_last_uses()
 
     def _divide(self) -> tuple[dict[int, list[tuple[Step, Terms]]], dict[int, list[Step]]]:
-        """Sort the steps by depth into fused ones, with their terms, and large ones. Fold the constant ones."""
-        schedule, scopes, sizes = self._schedule, self._schedule.scopes, self._problem.sizes
-        # Evidence only scales terms down, so what is zero without evidence is always zero.
-        values = schedule.leaves({}, PLAIN)
-        self._constants.update(enumerate(self._problem.tables))
+        """Sort the steps that evidence bears on by depth: fused ones, with their terms, and large ones."""
         depths = dict.fromkeys(self._problem.weight_leaves.values(), 0)
+        for result, left, right in self._schedule.steps:
+            if left in depths or right in depths:
+                depths[result] = 1 + max(depths.get(left, 0), depths.get(right, 0))
+        live, allowed = self._live_entries(depths), memory_limit() / BYTES_FOR_A_TERM
         fused: dict[int, list[tuple[Step, Terms]]] = defaultdict(list)
         large: dict[int, list[Step]] = defaultdict(list)
-        for step in schedule.steps:
-            result, left, right = step
-            values[result] = schedule.kernel(step)(values[left], values[right], None)
-            if left not in depths and right not in depths:
-                self._constants[result] = values[result]
-                continue
-            depth = depths[result] = 1 + max(depths.get(left, 0), depths.get(right, 0))
-            union = tuple(dict.fromkeys(scopes[result] + scopes[left] + scopes[right]))
-            if math.prod(map(sizes.__getitem__, union)) <= MOST_TERMS_SEARCHED:
-                nonzero = np.logical_and(*(align(values[slot], scopes[slot], union) for slot in (left, right)))
-                if np.count_nonzero(nonzero) <= MOST_FUSED_TERMS:
-                    fused[depth].append((step, Terms(*(self._entries(s, union, nonzero) for s in (left, right, result)))))
-                    continue
-            large[depth].append(step)
+        for step in self._schedule.steps:
+            if step.result in depths and (terms := self._terms_if_few(step, live, allowed)):
+                fused[depths[step.result]].append((step, terms))
+                allowed -= len(terms.result)
+            elif step.result in depths:
+                large[depths[step.result]].append(step)
         return fused, large
+
+    def _live_entries(self, varying: Collection[int]) -> list[Mask]:
+        """Run with no evidence, keep the constant tables, and return which entries of each slot can matter.
+
+        Evidence only scales terms down, so what is zero now is always zero. An entry does not matter either if the
+        total's derivative by it is zero, nor a derivative if its entry is.
+        """
+        schedule = self._schedule
+        values = schedule.leaves({}, PLAIN)
+        for step in schedule.steps:
+            values[step.result] = schedule.kernel(step)(values[step.left], values[step.right], None)
+        self._constants = {slot: value for slot, value in enumerate(values) if slot not in varying}
+        live = [np.not_equal(value, 0) for value in values]
+        for slot, derivative in schedule.by_slot.items():
+            if schedule.scopes[slot] == schedule.scopes[derivative]:
+                live[slot] = live[derivative] = live[slot] & live[derivative]
+        return live
+
+    def _terms_if_few(self, step: Step, live: list[Mask], allowed: float) -> Terms | None:
+        """Return a step's terms that matter, as indexes into its tables, if they are quicker than its kernel."""
+        scopes, sizes = self._schedule.scopes, self._problem.sizes
+        union = tuple(dict.fromkeys(scopes[step.result] + scopes[step.left] + scopes[step.right]))
+        if (all_terms := math.prod(map(sizes.__getitem__, union))) > MOST_TERMS_SEARCHED:
+            return None
+        result, left, right = (align(live[slot], scopes[slot], union) for slot in step)
+        matters = result & left & right
+        kernel_time = MOST_FUSED_TERMS + (result.size + left.size + right.size) // 2 + all_terms // 8  # in fused terms
+        if np.count_nonzero(matters) > min(kernel_time, allowed):
+            return None
+        states = dict(zip(union, np.unravel_index(np.flatnonzero(matters), matters.shape or 1), strict=False))
+        nowhere = np.zeros(np.count_nonzero(matters), dtype=np.intp)
+        return Terms(
+            *(
+                np.ravel_multi_index([states[v] for v in scopes[slot]], live[slot].shape) if scopes[slot] else nowhere
+                for slot in (step.left, step.right, step.result)
+            )
+        )
 
     def _shape(self, slot: int) -> list[int]:
         return list(map(self._problem.sizes.__getitem__, self._schedule.scopes[slot]))
-
-    def _entries(self, slot: int, union: Scope, nonzero: np.ndarray) -> Positions:
-        """Return the flat index in a slot's table of each term that is not zero."""
-        shape, spread = self._shape(slot), np.empty(nonzero.shape, dtype=np.intp)
-        spread[...] = align(np.arange(math.prod(shape)).reshape(shape), self._schedule.scopes[slot], union)
-        return spread[nonzero]
 
     def _numbers(self, slot: int) -> Positions:
         shape = self._shape(slot)

@@ -4,6 +4,7 @@ The variables of a step fall into four groups: shared and kept, only on the left
 the right. With each group flattened to one axis, the step is a stack of matrix products.
 """
 
+import functools
 import math
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
@@ -20,7 +21,7 @@ StepFunction = Callable[[Array, Array, np.ufunc | None], Array]  # the last is h
 Shapes = tuple[tuple[int, ...], tuple[int, ...], tuple[int, ...]]
 
 TERMS_AT_ONCE = 1 << 20
-MOST_SMALL_TERMS = 256
+MOST_SMALL_TERMS = 1500
 MOST_LABELS = 50  # einsum names axes by letters
 
 numbered_einsum: Callable[..., Array] = np.einsum  # its type stubs lack the form that numbers the axes
@@ -129,22 +130,19 @@ class Kernel:
         return made.reshape(shapes[2]).transpose(result_axes)
 
 
-def small_kernel(left: Scope, right: Scope, result: Scope) -> StepFunction:
-    """Return a step for few terms, which would take longer to lay out as matrices than to do."""
-    union = result + tuple([variable for variable in left if variable not in result])
-    first, second = list(map(union.index, left)), list(map(union.index, right))
-
-    def run(a: Array, b: Array, plus: np.ufunc | None) -> Any:
-        if plus is None:
-            return numbered_einsum(a, first, b, second, range(len(result)))
-        return plus.reduce(align(a, left, union) + align(b, right, union), axis=tuple(range(len(result), len(union))))
-
-    return run
+def _small_step(left: Scope, right: Scope, result: Scope, a: Array, b: Array, plus: np.ufunc | None) -> Any:
+    """Do a step of few terms, which would take longer to lay out as matrices than to do."""
+    union = result + left
+    if plus is None:
+        label = union.index
+        return numbered_einsum(a, [*map(label, left)], b, [*map(label, right)], range(len(result)))
+    union = tuple(dict.fromkeys(union))
+    return plus.reduce(align(a, left, union) + align(b, right, union), axis=tuple(range(len(result), len(union))))
 
 
 def kernel_for(left: Scope, right: Scope, result: Scope, sizes: Mapping[int, int]) -> StepFunction:
     """Return the quickest function that multiplies tables with these scopes into one with the `result` scope."""
     union = {*left, *right}
-    if math.prod(map(sizes.__getitem__, union)) <= MOST_SMALL_TERMS and len(union) <= MOST_LABELS and CASE not in union:
-        return small_kernel(left, right, result)
+    if math.prod(map(sizes.__getitem__, union)) <= MOST_SMALL_TERMS and 2 * len(union) <= MOST_LABELS and CASE not in union:
+        return functools.partial(_small_step, left, right, result)
     return Kernel(left, right, result, sizes)

@@ -31,6 +31,8 @@ class Problem:
         Hard findings that hold in every run, and so are sliced out of the tables.
     narrow
         Whether to drop states that zeros in the tables rule out.
+    fewest_weights
+        Whether a target that is not weighted goes without a vector of ones, if another table will sum it out.
 
     Attributes
     ----------
@@ -51,6 +53,7 @@ class Problem:
         kept: Scope = (),
         observed: Findings = (),
         narrow: bool = False,
+        fewest_weights: bool = False,
     ) -> None:
         self.factors = factors
         self.kept = kept
@@ -67,7 +70,6 @@ class Problem:
             self._narrow()
         self.sizes = {variable: window.stop - window.start for variable, window in self.windows.items()}
         self.sizes[CASE] = NOMINAL_CASES
-        self.weighted = list(wanted)
 
         free = {variable for variable, size in self.sizes.items() if size > 1}.union(kept)
         self.cut: dict[int, Any] = {v: window if v in free else window.start for v, window in self.windows.items()}
@@ -80,10 +82,12 @@ class Problem:
         batch = (CASE,) if CASE in kept else ()
         self.weight_leaves: dict[int, int] = {}
         given_weights = set(weighted)
+        if fewest_weights:
+            free.difference_update(*map(factors.parents.__getitem__, self.variables))
         for variable in wanted:
             if variable in free or variable in given_weights:
                 self.weight_leaves[variable] = len(self.scopes)
-                own = (variable,) if variable in free else ()
+                own = (variable,) if isinstance(self.cut[variable], slice) else ()
                 self.scopes.append(own + batch if variable in given_weights else own)
 
     def cut_tables(self, tables: Sequence[Array]) -> list[Array]:

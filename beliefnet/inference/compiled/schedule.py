@@ -4,7 +4,7 @@ The total is linear in each variable's weights, so weights times derivative is t
 (Darwiche 2003). All marginals together cost about twice the forward pass.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -30,7 +30,7 @@ class Schedule:
     """Steps over numbered slots, each of which holds one table. The tree's nodes come first, then their derivatives.
 
     `scopes` has each slot's variables. `total` is the slot of P(kept, evidence), and `derivatives` has the slot of the
-    total's derivative for each variable that one is wanted for.
+    total's derivative for each variable that one is wanted for. `by_slot` has those by other slots too.
     """
 
     def __init__(self, problem: Problem, tree: Tree, *, by_table: bool = False) -> None:
@@ -42,8 +42,9 @@ class Schedule:
         self.problem = problem
         self.total = tree.root
         self.memory, self.cost = tree.memory, tree.cost
+        rank = _rank if CASE in problem.kept else None
         self.scopes: list[Scope] = problem.scopes + [
-            tuple(sorted(s, key=_rank)) for s in tree.scopes[len(problem.scopes) :]
+            tuple(sorted(scope, key=rank)) for scope in tree.scopes[len(problem.scopes) :]
         ]
         self.steps = [Step(node, *tree.children[node]) for node in tree.steps()]
         leaves = {
@@ -51,15 +52,28 @@ class Schedule:
         }
         if by_table:
             leaves = {variable: leaf for leaf, variable in enumerate(problem.variables)}
-        derivatives = self._differentiate(set(leaves.values()))
+        holders = {} if by_table else self._holders(tree, leaves)
+        derivatives = self.by_slot = self._differentiate({*leaves.values(), *holders.values()})
         self.derivatives = {target: derivatives[leaf] for target, leaf in leaves.items()}
-        if (
-            CASE in problem.kept and leaves and not by_table
-        ):  # this saves the forward steps between the target and the root
+        for target, slot in holders.items():
+            self.derivatives[target] = len(self.scopes)
+            self.steps.append(Step(len(self.scopes), slot, derivatives[slot]))
+            self.scopes.append((target, *problem.kept))
+        if CASE in problem.kept and leaves and not by_table:  # it saves the forward steps from the target to the root
             target, leaf = leaves.popitem()
             self.total = len(self.scopes)
             self.scopes.append(problem.kept)
             self.steps.append(Step(self.total, leaf, self.derivatives[target]))
+
+    def _holders(self, tree: Tree, weighted: Collection[int]) -> dict[int, int]:
+        """Return a small table that holds each target with no weights. It times its derivative gives the marginal."""
+        problem = self.problem
+        if not (targets := [v for v in problem.targets if v not in weighted and problem.sizes[v] > 1]):
+            return {}
+        holders = dict(zip(problem.variables, range(len(problem.variables)), strict=True))
+        for node in sorted(tree.children, key=tree.entries.__getitem__, reverse=True):  # these have derivatives anyway
+            holders.update(dict.fromkeys(tree.scopes[node], node))
+        return {target: holders[target] for target in targets}
 
     def _differentiate(self, wanted: set[int]) -> dict[int, int]:
         """Add the reverse steps that lead to the wanted slots, and return where their derivatives are."""
@@ -139,8 +153,7 @@ class Schedule:
         """Write each target's derivative into its rows of `out`, and the total into the last row.
 
         `out` has shape (states + 1, *kept). `read` gives a slot's value, `starts` each target's first row, and `zero`
-        the
-        value for states outside the windows.
+        the value for states outside the windows.
         """
         problem, kept = self.problem, self.problem.kept
         kept_windows: tuple[Any, ...] = tuple(problem.windows.get(variable, slice(None)) for variable in kept)

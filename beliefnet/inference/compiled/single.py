@@ -1,5 +1,7 @@
 """One question, on a quick plan of its own that is cut to its evidence."""
 
+import contextlib
+import functools
 import math
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -7,14 +9,18 @@ from typing import Any
 import numpy as np
 
 from beliefnet.inference.compiled.kernels import LOG_SUM, PLAIN, Algebra
+from beliefnet.inference.compiled.ordering import Heuristic
 from beliefnet.inference.compiled.problem import Problem
 from beliefnet.inference.compiled.schedule import Schedule
-from beliefnet.inference.compiled.tree import PLANNING_PER_LEAF, plan
+from beliefnet.inference.compiled.tree import PLANNING_PER_LEAF, greedy_tree, plan
 from beliefnet.inference.engine import SAFE_TOTAL, Findings, ZeroProbabilityError, logarithm
 from beliefnet.inference.factors import Factors, Scope, align
 from beliefnet.inference.limits import check_memory, memory_limit
 from beliefnet.model.errors import TooLargeError
 from beliefnet.model.tables import Array
+
+# After each heuristic, the best tree so far is taken if it would run in less time than so many tries at planning.
+QUICK_PLANS: tuple[tuple[Heuristic, float], ...] = (("weight", 3), ("fill", 8))
 
 
 def weigh_once(
@@ -81,15 +87,18 @@ def _schedule(factors: Factors, findings: Findings, targets: Scope, given: Scope
     """Plan quickly and, if that plan would be slow or too large, again with more effort."""
     observed = [finding for finding in findings if finding.state is not None]
     soft = [finding.variable for finding in findings if finding.state is None]
-    problem = Problem(factors, targets=targets, weighted=soft, kept=given, observed=observed)
-    try:
-        tree = plan(problem, runs=0)
-        nanoseconds = tree.cost + tree.memory  # fresh memory is slow when first touched
-        if nanoseconds < 8 * PLANNING_PER_LEAF * len(problem.scopes) and tree.memory <= memory_limit():
-            return Schedule(problem, tree)
-    except TooLargeError:
-        pass
-    problem = Problem(factors, targets=targets, weighted=soft, kept=given, observed=observed, narrow=True)
+    pose = functools.partial(
+        Problem, factors, targets=targets, weighted=soft, kept=given, observed=observed, fewest_weights=True
+    )
+    problem, trees = pose(), []
+    with contextlib.suppress(TooLargeError):
+        for heuristic, tries_repaid in QUICK_PLANS:
+            trees.append(greedy_tree(problem, heuristic))
+            tree = min(trees, key=lambda each: each.cost)
+            nanoseconds = tree.cost + tree.memory  # fresh memory is slow when first touched
+            if nanoseconds < tries_repaid * PLANNING_PER_LEAF * len(problem.scopes) and tree.memory <= memory_limit():
+                return Schedule(problem, tree)
+    problem = pose(narrow=True)
     tree = plan(problem)
     check_memory(tree.memory)
     return Schedule(problem, tree)

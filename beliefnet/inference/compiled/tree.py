@@ -147,7 +147,7 @@ class Tree:
             heights[inner] = 1 + max(heights[stays], heights[uncle])
 
 
-def _tree(problem: Problem, heuristic: Heuristic, last: Collection[int], rng: random.Random | None = None) -> Tree:
+def greedy_tree(problem: Problem, heuristic: Heuristic, last: Collection[int] = (), rng: random.Random | None = None) -> Tree:
     order = elimination_order(problem.scopes, problem.sizes, problem.kept, heuristic, last=last, rng=rng)
     return Tree(problem.scopes, problem.sizes, problem.kept, order)
 
@@ -170,7 +170,7 @@ def plan(problem: Problem, runs: float = 1, last: Collection[int] = ()) -> Tree:
         if trees and runs * min(tree.cost for tree in trees) < one_try * (4 + 22 * (number - 1)):
             break
         try:
-            trees.append(_tree(problem, heuristic, last, jitter))
+            trees.append(greedy_tree(problem, heuristic, last, jitter))
         except TooLargeError:
             if number >= 1 and not trees:
                 raise
