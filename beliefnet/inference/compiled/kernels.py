@@ -18,7 +18,6 @@ from beliefnet.model.tables import Array
 
 Product = Callable[[Array, Array], Array]
 StepFunction = Callable[[Array, Array, np.ufunc | None], Array]  # the last is how to add, as in `Algebra`
-Shapes = tuple[tuple[int, ...], tuple[int, ...], tuple[int, ...]]
 
 TERMS_AT_ONCE = 1 << 20
 MOST_SMALL_TERMS = 1500
@@ -82,52 +81,68 @@ class Groups(NamedTuple):
         return stack >= 16 and rows * inner * columns <= 64
 
 
+class Layout(NamedTuple):
+    """How to see a table as a stack of matrices. If `is_flipped`, it is laid out with the last two axes swapped."""
+
+    axes: tuple[int, ...]
+    shape: tuple[int, int, int]
+    is_flipped: bool = False
+
+    def of(self, table: Array) -> Array:
+        stack = table.transpose(self.axes).reshape(self.shape)
+        return stack.swapaxes(1, 2) if self.is_flipped else stack
+
+
 class Kernel:
     """One step. It follows the shapes that it is given, so it serves any cut of the states and any batch."""
 
-    __slots__ = ("_axes", "_lanes", "_shapes", "_splits")
+    __slots__ = ("_groups", "_lanes", "_layouts", "_scopes")
 
     def __init__(self, left: Scope, right: Scope, result: Scope, sizes: Mapping[int, int]) -> None:
-        groups = shared, only_left, summed, only_right = Groups.of(left, right, result)
-        self._lanes = groups.in_lanes(sizes)
-        before, after = ((), shared) if self._lanes else (shared, ())
-        made = before + only_left + only_right + after
-        self._axes = (
-            tuple(map(left.index, before + only_left + summed + after)),
-            tuple(map(right.index, before + summed + only_right + after)),
-            tuple(map(made.index, result)),
-        )
-        self._splits = len(before), len(only_left), len(summed), len(only_right)
-        self._shapes: dict[tuple[tuple[int, ...], tuple[int, ...]], Shapes] = {}
+        self._scopes, self._groups = (left, right, result), Groups.of(left, right, result)
+        self._lanes = self._groups.in_lanes(sizes)
+        self._layouts: dict[tuple[tuple[int, ...], ...], tuple[Layout, Layout, list[int], list[int]]] = {}
 
-    def _find_shapes(self, left: tuple[int, ...], right: tuple[int, ...]) -> Shapes:
-        """Return the shapes of the two inputs as stacks of matrices, and of their product with its axes restored."""
-        before, only_left, summed, only_right = self._splits
-        rows = left[before : before + only_left]
-        inner = math.prod(right[before : before + summed])
-        columns = right[before + summed : before + summed + only_right]
-        height, width = math.prod(rows), math.prod(columns)
-        if self._lanes:
-            return (height, inner, -1), (inner, width, -1), rows + columns + left[only_left + summed :]
-        return (-1, height, inner), (-1, inner, width), left[:before] + rows + columns
+    def _lay_out(self, left: Array, right: Array) -> tuple[Layout, Layout, list[int], list[int]]:
+        """Return the layouts of the two inputs, and the shape and order that restore their product's axes.
+
+        Copying into another order takes as long as multiplying. So the axes keep the order that they have in memory,
+        and the larger table's where the two differ: then there is often no copy, and otherwise one in long runs.
+        """
+        strides, lengths = dict[int, int](), dict[int, int]()
+        for table, scope in sorted(zip((left, right), self._scopes, strict=False), key=lambda pair: pair[0].size):
+            strides.update(zip(scope, table.strides, strict=True))
+            lengths.update((v, max(length, lengths.get(v, 0))) for v, length in zip(scope, table.shape, strict=True))
+        shared, rows, summed, columns = (sorted(group, key=strides.__getitem__, reverse=True) for group in self._groups)
+
+        def layout(table: Array, scope: Scope, first: list[int], second: list[int]) -> Layout:
+            own = dict(zip(scope, table.shape, strict=True))
+            long_axes = [(stride, v) for stride, v in zip(table.strides, scope, strict=True) if own[v] > 1]
+            innermost = min((each for each in long_axes if each[1] not in shared), default=(0, None))[1]
+            is_flipped = not self._lanes and innermost in first
+            groups = [first, second, shared] if self._lanes else [shared, *[first, second][:: -1 if is_flipped else 1]]
+            shape: Any = tuple([math.prod(map(own.__getitem__, group)) for group in groups])
+            return Layout(tuple([scope.index(v) for group in groups for v in group]), shape, is_flipped)
+
+        made = rows + columns + shared if self._lanes else shared + rows + columns
+        first, second = layout(left, self._scopes[0], rows, summed), layout(right, self._scopes[1], summed, columns)
+        return first, second, list(map(lengths.__getitem__, made)), list(map(made.index, self._scopes[2]))
 
     def __call__(self, left: Array, right: Array, plus: np.ufunc | None = None) -> Array:
-        left_axes, right_axes, result_axes = self._axes
-        left, right = left.transpose(left_axes), right.transpose(right_axes)
-        key = left.shape, right.shape
-        shapes = self._shapes.get(key)
-        if shapes is None:
-            if len(self._shapes) > 256:
-                self._shapes.clear()
-            shapes = self._shapes[key] = self._find_shapes(*key)
-        left, right = left.reshape(shapes[0]), right.reshape(shapes[1])
+        key = left.shape, right.shape  # other strides than the first time's would be slower, but still right
+        if (layouts := self._layouts.get(key)) is None:
+            if len(self._layouts) > 256:
+                self._layouts.clear()
+            layouts = self._layouts[key] = self._lay_out(left, right)
+        first, second, shape, order = layouts
+        left, right = first.of(left), second.of(right)
         if plus is None:
-            made = _lanes_product(left, right) if self._lanes else left * right if shapes[0][2] == 1 else left @ right
+            made = _lanes_product(left, right) if self._lanes else left * right if left.shape[2] == 1 else left @ right
         elif self._lanes:
             made = _log_product(left.transpose(2, 0, 1), right.transpose(2, 0, 1), plus).transpose(1, 2, 0)
         else:
             made = _log_product(left, right, plus)
-        return made.reshape(shapes[2]).transpose(result_axes)
+        return made.reshape(shape).transpose(order)
 
 
 def _small_step(left: Scope, right: Scope, result: Scope, a: Array, b: Array, plus: np.ufunc | None) -> Any:
