@@ -8,6 +8,9 @@ import beliefnet as bn
 from beliefnet.cli import main
 from tests import serving
 
+# The tests already fill the cores, and idle BLAS threads spin. Workers and servers start after this, and inherit it.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 
 @pytest.fixture(params=["compiled", "pgmpy"])
 def engine(request):

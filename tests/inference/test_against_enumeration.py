@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import beliefnet as bn
-from beliefnet.inference.compiled import circuit, kernels
+from beliefnet.inference.compiled import fusing, kernels, sums_of_products
 from tests import enumeration as brute
 
 
@@ -35,7 +35,9 @@ def test_beliefs(seed, engine):
 @pytest.mark.parametrize("most_terms", [0, 6, 20])
 @pytest.mark.parametrize("seed", range(30))
 def test_circuits_that_mix_fused_and_large_steps(seed, most_terms, monkeypatch):
-    monkeypatch.setattr(circuit, "MOST_FUSED_TERMS", most_terms)
+    monkeypatch.setattr(fusing, "MOST_TERMS_SEARCHED", most_terms)
+    monkeypatch.setattr(sums_of_products, "TERMS_AT_ONCE", 4 ** (seed % 4))
+    monkeypatch.setattr(sums_of_products, "TERMS_FOR_A_CALL", 3 * (seed % 3))
     monkeypatch.setattr(kernels, "MOST_SMALL_TERMS", most_terms)
     rng = np.random.default_rng(seed)
     net = brute.random_network(rng, 10, arcs=0.5, zeros=0.35 * (seed % 2))

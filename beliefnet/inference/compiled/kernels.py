@@ -158,6 +158,10 @@ def _small_step(left: Scope, right: Scope, result: Scope, a: Array, b: Array, pl
 def kernel_for(left: Scope, right: Scope, result: Scope, sizes: Mapping[int, int]) -> StepFunction:
     """Return the quickest function that multiplies tables with these scopes into one with the `result` scope."""
     union = {*left, *right}
-    if math.prod(map(sizes.__getitem__, union)) <= MOST_SMALL_TERMS and 2 * len(union) <= MOST_LABELS and CASE not in union:
+    if (
+        math.prod(map(sizes.__getitem__, union)) <= MOST_SMALL_TERMS
+        and 2 * len(union) <= MOST_LABELS
+        and CASE not in union
+    ):
         return functools.partial(_small_step, left, right, result)
     return Kernel(left, right, result, sizes)

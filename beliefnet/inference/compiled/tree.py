@@ -147,7 +147,9 @@ class Tree:
             heights[inner] = 1 + max(heights[stays], heights[uncle])
 
 
-def greedy_tree(problem: Problem, heuristic: Heuristic, last: Collection[int] = (), rng: random.Random | None = None) -> Tree:
+def greedy_tree(
+    problem: Problem, heuristic: Heuristic, last: Collection[int] = (), rng: random.Random | None = None
+) -> Tree:
     order = elimination_order(problem.scopes, problem.sizes, problem.kept, heuristic, last=last, rng=rng)
     return Tree(problem.scopes, problem.sizes, problem.kept, order)
 
