@@ -19,7 +19,7 @@ from beliefnet.model.errors import BeliefNetError, EvidenceError, QuestionError,
 from beliefnet.model.findings import Likelihood, RuledOut, SetBelief
 from beliefnet.model.names import fold
 from beliefnet.model.network import Network
-from beliefnet.model.odds import read_number
+from beliefnet.model.odds import read_number, read_probability
 from beliefnet.present.document import Document
 from beliefnet.present.results import document_of
 from beliefnet.present.text import render_text
@@ -178,9 +178,12 @@ def _read_set_belief(network: Network, node: str, text: str) -> SetBelief:
     if "," not in text:
         return whole
     decimal, shares = (attempt(partial(network.findings, {node: each})) for each in (whole, by_state))
-    if isinstance(decimal, BeliefNetError):
+    is_one_number = len(network[node].states) == 2 and isinstance(attempt(partial(read_probability, text)), float)
+    if isinstance(decimal, BeliefNetError) and not is_one_number:
         return by_state
-    if not isinstance(shares, BeliefNetError) and shares[0].typed != decimal[0].typed:
+    if not isinstance(shares, BeliefNetError) and (
+        isinstance(decimal, BeliefNetError) or shares[0].typed != decimal[0].typed
+    ):
         raise EvidenceError(
             f"{node}:={text} could be one number with a decimal comma, or a share for each state. "
             f"Write {text.replace(',', '.')} or {text.replace(',', ':')}."

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import beliefnet as bn
+from beliefnet.cli.options import read_settings
 from beliefnet.formats import toml
 from beliefnet.workspace import structure_edits
 from beliefnet.workspace.draft_network import DraftNetwork
@@ -60,6 +61,13 @@ def test_a_bare_probability_is_refused_where_the_second_state_is_present():
     with pytest.warns(bn.ConversionWarning, match="is that of no, and not of yes"):
         stored = toml.read(b'format = 1\n[chance.A]\nstates = ["no", "yes"]\ntable = 0.99')
     assert toml.read(toml.write(stored).encode()).table("A").tolist() == [0.99, 0.01]
+
+
+def test_a_decimal_comma_is_not_taken_for_shares_where_a_bare_probability_is_refused():
+    net = bn.Network([bn.Chance("A", ["no", "yes"], table=0.5)])
+    with pytest.raises(bn.EvidenceError, match="one number with a decimal comma, or a share for each state"):
+        read_settings(net, ["A:=0,1"])
+    assert net.findings(read_settings(net, ["A:=0.25,0.75"]))[0].weights.tolist() == [0.25, 0.75]
 
 
 def test_a_long_rule_is_chained_the_right_way_round(engine):
