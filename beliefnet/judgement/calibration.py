@@ -1,7 +1,7 @@
 """Scoring many forecasts of one event: mean scores, the calibration curve, and a logistic recalibration."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SUREST = 1e-9  # a forecast of 0 or 1 counts as this near it, when fitting the correction
+LEAST_GAIN = math.log(10)  # in log likelihood: the likelihood-ratio test of a slope and a shift, at 90%
 
 
 @dataclass(frozen=True)
@@ -73,8 +74,11 @@ class Scorecard(Record):
         The mean probability given to the favoured side, less how often it won.
     slope, shift : float
         The recalibration (Platt scaling): log odds × `slope` + `shift`. A slope below 1 means too extreme.
+        They are 1 and 0 unless the cases tell against that (by a likelihood-ratio test, at 90%).
     calibration : tuple of CalibrationBin
         The bins that hold any forecast.
+    event : str
+        What was forecast, if a network was scored.
 
     Examples
     --------
@@ -92,6 +96,7 @@ class Scorecard(Record):
     slope: float
     shift: float
     calibration: tuple[CalibrationBin, ...]
+    event: str = ""
 
     def corrected(self, forecast: Probability) -> float:
         """Return a further forecast, recalibrated by `slope` and `shift`."""
@@ -178,17 +183,22 @@ def _calibration_bin(count: float, said: float, hits: float) -> CalibrationBin:
 
 
 def _correction(said: Array, happened: np.ndarray, weights: Array) -> tuple[float, float]:
-    """Platt's logistic fit, whose softened outcomes keep the slope finite when forecasts were never wrong."""
-    hits, misses, shares = weights @ happened, weights @ ~happened, weights / weights.sum()
-    aims = np.where(happened, (hits + 1) / (hits + 2), 1 / (misses + 2))
-    terms = np.column_stack([logit(np.clip(said, SUREST, 1 - SUREST)), np.ones(len(said))])
+    """Return the slope and shift of a logistic fit, or 1 and 0 if it does not clearly beat the forecasts as they are.
 
-    def loss(line: Array) -> tuple[float, Array]:
+    Two more cases are supposed to have come out just as forecast. That keeps the slope finite when forecasts were never
+    wrong, and unlike Platt's softened outcomes it cannot make their score worse.
+    """
+    said, count = np.clip(said, SUREST, 1 - SUREST), weights.sum()
+    terms, shares, unchanged = np.column_stack([logit(said), np.ones(len(said))]), weights / count, np.array([1.0, 0.0])
+
+    def loss(line: Array, aims: Array) -> tuple[float, Array]:
         log_odds = terms @ line
         errors = np.logaddexp(0, log_odds) - aims * log_odds
         return float((shares * errors).sum()), terms.T @ (shares * (expit(log_odds) - aims))
 
-    slope, shift = minimize(loss, [1.0, 0.0], jac=True, tol=1e-8).x
+    best = minimize(loss, unchanged, args=((count * happened + 2 * said) / (count + 2),), jac=True, tol=1e-8).x
+    gain = count * (loss(unchanged, happened)[0] - loss(best, happened)[0])
+    slope, shift = best if gain >= LEAST_GAIN else unchanged
     return float(slope), float(shift)
 
 
@@ -258,4 +268,6 @@ def score_network(
             f"Row {found['impossible'].idxmax()} is impossible in this network, so it has no forecast."
         )
     forecasts = found.iloc[:, place].to_numpy()
-    return score_forecasts(forecasts, seen[scored] == place, counts=weights[scored], bins=bins)
+    card = score_forecasts(forecasts, seen[scored] == place, counts=weights[scored], bins=bins)
+    others_as_one = f" (against its {len(states) - 1} other states together)" if len(states) > 2 else ""
+    return replace(card, event=f"{net[node].name} = {states.names[place]}{others_as_one}")

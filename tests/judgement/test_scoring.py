@@ -24,6 +24,20 @@ def test_scores():
     assert j.crps(j.normal(0, 1), 1e6) == pytest.approx(1e6 - 1 / math.sqrt(math.pi), abs=1e-4)
 
 
+def test_a_correction_needs_support_and_never_worsens_the_score():
+    happened = np.array([0, 1] * 20)
+    sure = j.score_forecasts(np.where(happened, 0.99, 0.01), happened)
+    assert (sure.slope, sure.shift) == (1, 0)
+    assert "no clear reason to correct" in str(sure)
+    timid = j.score_forecasts(np.where(happened, 0.6, 0.4), happened)
+    assert timid.corrected(0.6) == pytest.approx((40 + 2 * 0.6) / 42)
+
+
+def test_a_scored_network_names_the_event():
+    card = j.score_network(bn.load("oil_wildcatter"), pd.DataFrame({"Oil": ["dry", "wet"]}), "Oil")
+    assert str(card).startswith("2 forecasts of Oil = dry (against its 2 other states together)")
+
+
 def test_overconfidence_is_measured_and_corrected():
     rng = np.random.default_rng(0)
     log_odds = rng.normal(0, 1.5, 50_000)

@@ -205,17 +205,29 @@ def _(card: Scorecard) -> Document:
         ]
         for b in card.calibration
     ]
+    event = f"{card.event}, which" if card.event else "an event that"
     return [
-        Heading(f"{card.cases:,} forecasts of an event that happened {say_percent(card.base_rate)} of the time"),
+        Heading(f"{card.cases:,} forecasts of {event} happened {say_percent(card.base_rate)} of the time"),
         f"Log score {say_number(card.log_score, 4)}, Brier score {say_number(card.brier_score, 4)}; lower is better. "
-        f"Skill over the base rate: {card.skill:.1%}.",
+        f"Skill over the base rate: {min(card.skill, 0.999) if card.brier_score else 1:.1%}.",
         Table(["Forecast", "Cases", "Happened", "90% interval", ""], ">>>><", rows),
-        f"The favoured side won {abs(100 * card.overconfidence):.1f} points "
-        f"{'less' if card.overconfidence > 0 else 'more'} "
-        "often than forecast.",
-        f"To correct, multiply log odds by {card.slope:.3g} and add {card.shift:.2g}: "
-        f"90% becomes {_say_uncertain(card.corrected(0.9))}.",
+        _say_overconfidence(card),
+        _say_correction(card),
     ]
+
+
+def _say_overconfidence(card: Scorecard) -> str:
+    if not (points := round(100 * card.overconfidence, 1)):
+        return "The favoured side won about as often as forecast."
+    return f"The favoured side won {abs(points):.1f} points {'less' if points > 0 else 'more'} often than forecast."
+
+
+def _say_correction(card: Scorecard) -> str:
+    if (card.slope, card.shift) == (1, 0):
+        return "These cases give no clear reason to correct the forecasts."
+    shift = f" and add {card.shift:.2g}" if round(card.shift, 2) else ""
+    outcome = _say_uncertain(card.corrected(0.9))
+    return f"To correct, multiply log odds by {card.slope:.3g}{shift}: 90% becomes {outcome}."
 
 
 @view.register
