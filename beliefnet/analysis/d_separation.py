@@ -41,9 +41,8 @@ class ActiveTrails:
     """The active (d-connecting) trails of a network under some findings. Nodes are given by their positions.
 
     Nodes in `known` count as observed too. Those in `maybe` open common effects but block nothing, so the trails are
-    all
-    that could be active whether or not they are observed. A decision counts as observed, unless it is in `informed`: it
-    is then a chance node whose parents are the nodes that its policy depends on.
+    all that could be active whether or not they are observed. A decision counts as observed, unless it is in
+    `informed`: it is then a chance node whose parents are the nodes that its policy depends on.
     """
 
     def __init__(
@@ -128,9 +127,10 @@ class ActiveTrails:
             if before in self._parents[node] and after in self._parents[node]:
                 yield node
 
-    def opened_by(self, node: int) -> set[int]:
+    def opened_by(self, node: int, also_known: Collection[int] = ()) -> set[int]:
         """Return the common effects that a finding on this node opens: those at or above it, up to any known node."""
-        unknown = [tuple(parent for parent in own if parent not in self.known) for own in self._parents]
+        known = self.known.union(also_known)
+        unknown = [tuple(parent for parent in own if parent not in known) for own in self._parents]
         return reachable([node], unknown)
 
 

@@ -1,23 +1,26 @@
 """Two people's networks on the same evidence: where they differ, and what that would cost each."""
 
 import functools
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from beliefnet.analysis.evidence.query import Query
 from beliefnet.analysis.influence_diagrams.diagram import Diagram, Memory, joint_prospects
-from beliefnet.analysis.influence_diagrams.prospects import picked, total
+from beliefnet.analysis.influence_diagrams.prospects import Gain, picked, total
 from beliefnet.analysis.influence_diagrams.risk import Risk
 from beliefnet.analysis.influence_diagrams.solver import Solver
 from beliefnet.analysis.influence_diagrams.strategy import Choices, Strategy
 from beliefnet.analysis.posteriors.marginals import beliefs_in
 from beliefnet.analysis.value_of_information.appraisal import appraise_each
 from beliefnet.analysis.value_of_information.candidates import find_candidates
-from beliefnet.model.convert import NetworkLike
+from beliefnet.inference.averaging import averaged
+from beliefnet.model.convert import NetworkLike, as_network
 from beliefnet.model.display import Record
 from beliefnet.model.errors import QuestionError
 from beliefnet.model.findings import Evidence
+from beliefnet.model.network import Network, refuse_quantities
 from beliefnet.model.nodes import Utility
 from beliefnet.model.tables import Array
 
@@ -100,8 +103,6 @@ def compare_views(
 ) -> Comparison:
     """Compare two people's networks on the nodes that they share. Each keeps their own utilities throughout.
 
-    Uncertain parameters are taken at the base case.
-
     Parameters
     ----------
     first, second : Network or pgmpy model
@@ -136,15 +137,14 @@ def compare_views(
     >>> [round(value, 2) for value in bn.compare_views(oil, sceptic).tests["Seismic"].value]
     [12.5, 1.65]
     """
-    views = (
-        Query(first, evidence, engine, do, parameters="base case"),
-        Query(second, evidence, engine, do, parameters="base case"),
-    )
+    one, other = as_network(first), as_network(second)
+    for network in (one, other):
+        refuse_quantities(network, "Comparing two points of view")
+    views = Query(one, evidence, engine, do), Query(other, evidence, engine, do)
     found = []
     for view in views:
         with view:
             found.append(beliefs_in(view).settled())
-    one, other = (view.network for view in views)
     for name in filter(other.__contains__, one):
         if one[name].states != other[name].states or type(one[name]) is not type(other[name]):
             raise QuestionError(
@@ -154,7 +154,7 @@ def compare_views(
     if not any(map(other.__contains__, one)):
         raise QuestionError("The two networks have no node in common.")
     beliefs = {name: {state: (p, found[1][name][state]) for state, p in found[0][name].items()} for name in shared}
-    given = tuple((views[1] if views[1].is_base_case else views[0]).premises)
+    given = tuple(views[0].premises)
     if not all(view.deciding for view in views):
         return Comparison(given, beliefs)
 
@@ -183,14 +183,9 @@ class _Person:
 
     def __init__(self, view: Query, other: Query, memory: Memory, risk: Risk | None) -> None:
         self.view, self.strategy = view, functools.cache(self._find_strategy)
-        self.solver, others = Solver(view, memory=memory, risk=risk), other.uncut.base_case
+        self.solver = Solver(view, memory=memory, risk=risk)
         self.worth_now = self.solver.worth(self.solver.strategy.prospect)
-        utilities = [node for node in view.network.nodes if isinstance(node, Utility)]
-        for parent in {parent for node in utilities for parent in node.parents}.difference(others):
-            raise QuestionError(f"A utility depends on {parent}, which only one of the networks has.")
-        reference = others.copy_with(
-            [*(node for node in others.nodes if not isinstance(node, Utility)), *utilities], scenarios=None
-        )
+        reference = _with_own_utilities(other, self.solver.query)
         evidence, do = ({f.node: f.typed for f in findings} for findings in (view.findings, view.done))
         self.reference = Solver(Query(reference, evidence, view.engine_name, do), memory=memory, risk=risk)
 
@@ -205,14 +200,52 @@ class _Person:
     def regret(self, other: "_Person", seeing: tuple[str, ...]) -> float:
         diagram, worth = self.solver.diagram, self.solver.worth
         own, borrowed = self.strategy(seeing).prospect, _prospect(other.strategy(seeing), diagram)
-        gain = max(0.0, diagram.scale.gain(own, borrowed).amount)
+        gain = max(0.0, _gain(diagram, own, borrowed).amount)
         return worth(own) - worth(borrowed) if gain and self.solver.attitude else gain
 
     def enlightened_price(self, name: str) -> float:
         judge, informed = self.reference.diagram, self.strategy((name,))
         without, seeing = _prospect(self.strategy(()), judge), _prospect(informed, judge)
-        gain = judge.scale.gain(seeing, without)
+        gain = _gain(judge, seeing, without)
         return self.reference.price(gain, seeing, functools.partial(_prospect, informed), without).amount
+
+
+def _gain(judge: Diagram, prospect: Array, other: Array) -> Gain:
+    """Return how much more one prospect is worth. Sums over many draws, in two orders, differ by more rounding."""
+    gain = judge.scale.gain(prospect, other)
+    for hidden in judge.network.hidden:
+        rounding = float(judge.scale.rounding(prospect).sum()) * math.sqrt(len(judge.network.nodes[hidden].states))
+        gain = gain.less(Gain(0.0, rounding))
+    return gain
+
+
+def _with_own_utilities(other: Query, own: Query) -> Network:
+    """Return the other person's network with one's own utilities.
+
+    Those are plain numbers, unless they vary with the draws of the parameters. A parameter that the other's beliefs
+    rest on is then as the other has it, and the rest are one's own.
+    """
+    mine, theirs = own.network, other.uncut
+    if any(hidden in mine.parents[utility] for hidden in mine.hidden for utility in mine.utilities):
+        mine = own.uncut
+        believed = (names for variable, names in theirs.table_parameters.items() if variable not in theirs.utilities)
+        kept = _with_those_used(theirs, set().union(*believed))
+        parameters = {**theirs.parameters, **{name: each for name, each in mine.parameters.items() if name not in kept}}
+    else:
+        theirs, parameters = averaged(theirs, other.sampling), {}
+    utilities = [mine.nodes[utility] for utility in mine.utilities]
+    for parent in {parent for node in utilities for parent in node.parents}.difference(theirs):
+        raise QuestionError(f"A utility depends on {parent}, which only one of the networks has.")
+    nodes = [*(node for node in theirs.nodes if not isinstance(node, Utility)), *utilities]
+    return theirs.copy_with(nodes, scenarios=None, parameters=parameters)
+
+
+def _with_those_used(network: Network, names: set[str]) -> set[str]:
+    """Return these parameters, and all that they are worked out from."""
+    for name in reversed(network.parameters.order):
+        if name in names and (formula := network.parameters[name].formula):
+            names = names.union(formula.names)
+    return names
 
 
 def _prospect(strategy: Strategy, judge: Diagram) -> Array:

@@ -1,6 +1,7 @@
 """Verbs that ask what to believe."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,6 +13,8 @@ from beliefnet.cli.backups import keeping_the_earlier
 from beliefnet.cli.verbs import Request, verb
 from beliefnet.formats.case_output import write_csv
 from beliefnet.model.display import Result
+from beliefnet.model.network import Network
+from beliefnet.model.states import named_present
 
 verbs = typer.Typer()
 
@@ -91,7 +94,7 @@ def diagnose(
             "-f",
             "--fault",
             metavar="NODE=STATES",
-            help="Look for these faults, not the file's. With NODE alone, each of its states is one.",
+            help="Look for these faults, not the file's. NODE alone means each state, or of yes and no only yes.",
         ),
     ] = None,
     candidates: o.Candidates = None,
@@ -102,7 +105,7 @@ def diagnose(
     network, named = request.network, dict[str, list[str]]()
     for text in faults or ():
         is_whole_node = "=" not in text or text in network
-        node, states = (network[text].name, network[text].states) if is_whole_node else request.states(text)
+        node, states = (network[text].name, _fault_states(network, text)) if is_whole_node else request.states(text)
         named.setdefault(node, []).extend(states)
     return bn.diagnose(
         network,
@@ -113,6 +116,15 @@ def diagnose(
         do=request.settings(do),
         engine=request.engine,
     )
+
+
+def _fault_states(network: Network, name: str) -> Sequence[str]:
+    """Return the faults that a node's name alone stands for: all its states, unless it is one fault, there or not."""
+    node = network[name]
+    if len(node.states) != 2:
+        return node.states
+    present = named_present(node.states)
+    return network.faults.get(node.name) or ([present] if present else node.states)
 
 
 @verb(verbs, "likeliest asia -e dysp=yes", "likeliest asia tub lung bronc -e xray=yes")

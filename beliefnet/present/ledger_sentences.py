@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from beliefnet.analysis.explanation.effects import RivalCause
 from beliefnet.analysis.explanation.ledger import Step, natural_frequency
 from beliefnet.analysis.explanation.weights import NOTICEABLE
+from beliefnet.model.names import listing
 from beliefnet.model.odds import odds_from_log, probability_from_log_odds, say_percent, uncertain
 from beliefnet.present.document import say_number
 from beliefnet.present.node_phrases import (
@@ -76,8 +77,7 @@ def say_paths(step: Step) -> str:
         return ""
     if not step.reason.usual_trail:
         return f"Path: {step.path_text}."
-    network = step.inputs.network
-    usual = say_path(network, [network.nodes[variable].name for variable in reversed(step.reason.usual_trail)])
+    usual = say_path(step.inputs.network, step.inputs.names_along(step.reason.usual_trail[::-1]))
     return f"Paths: {step.path_text}, beside the stronger {usual}."
 
 
@@ -86,7 +86,7 @@ class _Narrator:
 
     def __init__(self, step: Step) -> None:
         self.step, self.reason = step, step.reason
-        self.network, self.hypothesis, self.findings = step.inputs
+        self.network, self.hypothesis, self.findings, _ = step.inputs
         self.finding = finding_statement(self.network, self.findings[step.position])
         movement = say_movement(step.log_odds_before, step.log_odds)
         self.movement = f"the {say_hypothesis(self.network, self.hypothesis)} {movement}"
@@ -142,19 +142,22 @@ class _Narrator:
         causes = say_several(self._statements(reason.because_of))
         if reason.rival_cause:
             return self._rival_cause(reason.rival_cause)
+        noun = "parameter" if len(reason.parameters) == 1 else "parameters"
+        why = f", as they bear on the same uncertain {noun} ({listing(reason.parameters)})" if reason.parameters else ""
         if step.effect == "reinforces":
-            return f"{finding} is reinforced by {causes}: together they say more than they do apart"
+            return f"{finding} is reinforced by {causes}{why}: together they say more than they do apart"
         if step.effect == "overlaps":
             left = abs(step.log_ratio / step.log_ratio_alone)
             repeats = f"{'partly' if left >= 0.5 else 'mostly' if left else 'only'} repeats"
             if reason.shared is not None:
                 shared = subject_of(self.network, reason.shared)
                 return f"{finding} {repeats} {causes}, as they speak through the same unseen thing ({shared})"
-            if reason.expected:
-                return f"{finding} {repeats} {causes}, which had already led you to expect it"
+            if why or reason.expected:
+                return f"{finding} {repeats} {causes}{why or ', which had already led you to expect it'}"
             return f"{finding} points the same way as {causes}, and so adds less"
         held = [position for position in reason.because_of if self.findings[position].kind == "belief"]
         because = f"because {say_several(self._statements(held))} must still hold" if held else f"because of {causes}"
+        because += why
         if not step.log_ratio_alone:
             return f"{finding} counts only {because}"
         if (

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from beliefnet.analysis.explanation.ledger import Ledger, Step
 from beliefnet.analysis.explanation.weights import NOTICEABLE, weightiest
-from beliefnet.model.names import listing
 from beliefnet.model.odds import probability_from_log_odds
 from beliefnet.present.ledger_sentences import in_words, say_chance, say_movement
-from beliefnet.present.node_phrases import Statement, finding_statement, say_hypothesis, say_several
+from beliefnet.present.node_phrases import Statement, few_of, finding_statement, say_hypothesis, say_several
 
 WHAT_A_DECIBEL_IS = "Decibels (dB) measure a ratio: +3 doubles the odds, +10 multiplies them by ten, and minus divides."
 MOST_STEPS_SHOWN = 8
@@ -42,7 +41,7 @@ def _weightiest(ledger: Ledger) -> str:
     sides = weightiest(alone, last, [step.node for step in steps])
     for positions, way, word in zip(sides, (1, -1), ("for", "against"), strict=True):
         if named := [name(position, way) for position in positions]:
-            parts.append(f"{listing(named)} {'counts' if len(named) == 1 else 'count'} most {word} it")
+            parts.append(f"{few_of(named, 'findings')} {'counts' if len(named) == 1 else 'count'} most {word} it")
     return f"Setting their order aside, {', while '.join(parts)}." if parts else ""
 
 

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from beliefnet.analysis.explanation.weights import Hypothesis
-from beliefnet.model.findings import Finding, say_states
+from beliefnet.model.findings import Finding, RuledOut, say_states
 from beliefnet.model.interval_names import IntervalName
 from beliefnet.model.names import listing
 from beliefnet.model.network import Network
 from beliefnet.model.nodes import NO_TEXTS, Decision, Node
 from beliefnet.model.odds import say_percent, shares_of
 from beliefnet.model.quantity import PartOfFormula
+from beliefnet.model.state_values import Interval
 
 MOST_NAMED = 3
 LONGEST_ALTERNATIVES = 50  # characters
@@ -69,11 +70,25 @@ def subject_of(network: Network, variable: int) -> str:
 def state_statement(node: Node, states: Sequence[str]) -> Statement:
     phrases = getattr(node, "phrases", NO_TEXTS)
     if len(states) > MOST_NAMED or (isinstance(node.states[0], IntervalName) and " " in states[0]):
-        return Statement(f"{title_of(node)} {say_states(node.states, states)}")
+        return _among(node, states)
     if all(state in phrases for state in states):
         clauses = [_as_clause(phrases[state]) if isinstance(node, Decision) else phrases[state] for state in states]
         return Statement(_either(clauses), is_phrase=True)
     return Statement(f"{title_of(node)} = {listing(states, 'or')}")
+
+
+def _among(node: Node, states: Sequence[str]) -> Statement:
+    """Say briefly that a node is in one of many states. Neighbours that are named for their intervals are joined."""
+    intervals = {str(value): value for value in getattr(node, "values", None) or () if isinstance(value, Interval)}
+    if isinstance(node.states[0], IntervalName) or not intervals.keys() >= set(node.states):
+        return Statement(f"{title_of(node)} {say_states(node.states, states)}")
+    runs: list[Interval] = []
+    for each in sorted(intervals[state] for state in states):
+        if runs and runs[-1].high == each.low < each.high:
+            runs[-1] = Interval(runs[-1].low, each.high)
+        else:
+            runs.append(each)
+    return Statement(f"{title_of(node)} is {listing(map(str, runs), 'or')}")
 
 
 def _as_clause(instruction: str) -> str:
@@ -101,7 +116,7 @@ def _either(phrases: list[str]) -> str:
 
 def finding_statement(network: Network, finding: Finding) -> Statement:
     node = network.nodes[finding.variable]
-    if finding.kind == "number":
+    if finding.kind == "number" or (finding.kind == "ruled_out" and not isinstance(finding.typed, RuledOut)):
         return Statement(title_of(node) + finding.text.removeprefix(node.name))
     weights = finding.typed.belief if finding.kind == "belief" else finding.weights.tolist()
     favoured = [state for state, weight in zip(node.states, weights, strict=True) if weight == max(weights)]
@@ -111,7 +126,7 @@ def finding_statement(network: Network, finding: Finding) -> Statement:
     if set(weights) == {0, 1} or len(weights) == 1:
         seen = state_statement(node, favoured)
         is_brief = len(favoured) == 1 or (seen.is_phrase and len(seen.text) <= LONGEST_ALTERNATIVES)
-        return seen if is_brief else Statement(f"{title_of(node)} {say_states(node.states, favoured)}")
+        return seen if is_brief else _among(node, favoured)
     if len(favoured) == len(weights):
         return Statement(f"a hint about {title_of(node)} that favours no state", is_phrase=True)
     ratio = ":".join(f"{weight:g}" for weight in sorted(finding.typed.weights, reverse=True))
@@ -135,13 +150,16 @@ def say_hypothesis(network: Network, hypothesis: Hypothesis, noun: str = "belief
 def say_several(statements: Iterable[Statement], what: str = "findings", *, opening: bool = False) -> str:
     """List a few as nouns, and count the rest."""
     names = [each.opening if opening and not number else each.quoted for number, each in enumerate(statements)]
-    if len(names) > MOST_NAMED + 1:
-        names[MOST_NAMED:] = [f"{len(names) - MOST_NAMED} other {what}"]
-    return listing(names)
+    return few_of(names, what)
+
+
+def few_of(names: Sequence[str], what: str) -> str:
+    is_short = len(names) <= MOST_NAMED + 1
+    return listing(names if is_short else [*names[:MOST_NAMED], f"{len(names) - MOST_NAMED} other {what}"])
 
 
 def say_path(network: Network, path: Sequence[str]) -> str:
-    """A part of a long formula is said as the node whose formula it is."""
+    """A part of a long formula is said as the node whose formula it is. A name that is no node's is a parameter's."""
 
     def owner(name: str) -> str:
         while isinstance(network[name], PartOfFormula) and (children := network.children[network.index[name]]):
@@ -150,6 +168,10 @@ def say_path(network: Network, path: Sequence[str]) -> str:
 
     words = [title_of(network[name]) for name in path[:1]]
     for previous, name in itertools.pairwise(path):
-        if owner(name) != owner(previous):
+        if name not in network:
+            words += ["←", name]
+        elif previous not in network:
+            words += ["→", title_of(network[owner(name)])]
+        elif owner(name) != owner(previous):
             words += ["→" if previous in network[name].parents else "←", title_of(network[owner(name)])]
     return " ".join(words)

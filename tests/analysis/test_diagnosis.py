@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import math
 import pickle
@@ -116,11 +117,36 @@ def test_the_example_marks_its_faults_and_ranks_tests_for_their_cost():
 
 def test_a_fault_is_never_a_test():
     faults = {"tub": "yes", "lung": "yes"}
-    found = bn.diagnose(textbook("asia"), faults=faults, costs={"lung": 0, "xray": 5})
-    assert [test.name for test in found.tests] == ["xray"]
-    assert "lung" not in [test.name for test in bn.diagnose(textbook("asia"), faults=faults, costs={"lung": 0}).tests]
-    with pytest.raises(bn.QuestionError, match="A fault cannot be a test"):
-        bn.diagnose(textbook("asia"), faults=faults, candidates=["lung"])
+    priced = textbook("asia").replace(dataclasses.replace(textbook("asia")["lung"], cost=0))
+    assert [test.name for test in bn.diagnose(priced, faults=faults, costs={"xray": 5}).tests] == ["xray"]
+    assert "lung" not in [test.name for test in bn.diagnose(priced, faults=faults).tests]
+    for option, given in (("candidates", ["lung"]), ("costs", {"LUNG": 5})):
+        with pytest.raises(bn.QuestionError, match=f"A fault cannot be a test: take lung out of the {option}"):
+            bn.diagnose(textbook("asia"), faults=faults, **{option: given})
+
+
+def test_a_finding_that_makes_no_difference_is_not_listed_unless_others_only_repeat_it():
+    coma = bn.Chance("Coma", parents=["Calcium", "Tumor"], table=[[[0.8, 0.2]] * 2, [[0.8, 0.2], [0.05, 0.95]]])
+    net = bn.Network([bn.Chance("Calcium", table=0.3), bn.Chance("Tumor", table=0.1, faults=["yes"]), coma])
+    for state in coma.states:
+        (fault,) = bn.diagnose(net, {"Calcium": "yes", "Coma": state}).faults
+        assert "Coma" not in fault.findings_for + fault.findings_against
+    sensors = bn.Network([root("H", 0.3), child("C", "H", 0.8, 0.3), *hub(12, 0.99, 0.01).nodes[1:]])
+    (fault,) = bn.diagnose(sensors, {f"X{i}": "t" for i in range(12)}, faults={"H": "t"}).faults
+    assert len(fault.findings_for) == 12
+
+
+def test_health_is_not_called_a_fault():
+    found = bn.diagnose(textbook("asia"), {"dysp": "yes"}, faults={"lung": ["yes", "no"]})
+    assert found.summary.startswith("The likeliest state is")
+
+
+def test_intervals_are_said_as_a_bound():
+    hue = bn.Chance("Hue", [bn.Interval(low, low + 1) for low in range(6)], table=[1 / 6] * 6)
+    net = bn.Network([hue, bn.Chance("Red", parents=["Hue"], table=[[k / 6, 1 - k / 6] for k in range(6)])])
+    for given, said in (("> 2", "“Hue > 2”"), (bn.RuledOut(["0 to 1", "1 to 2"]), "“Hue is 2 to 6”")):
+        assert f"For: {said}." in str(bn.diagnose(net, {"Hue": given}, faults={"Red": "yes"}))
+    assert "“Hue is 2 to 6”" in bn.explain(net, "Hue", "> 2").summary
 
 
 def test_where_every_state_is_named_each_is_a_fault():

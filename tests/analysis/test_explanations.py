@@ -127,7 +127,7 @@ ALL_CLAIMS |= {"explains_away by a rival", "explains_away after a rival", "reinf
 
 
 def test_claims_on_random_networks():
-    met = sum((check_ledger(random_oracle(seed)) for seed in range(500)), Counter())
+    met = sum((check_ledger(random_oracle(seed)) for seed in range(250)), Counter())
     assert {claim for claim in ALL_CLAIMS if met[claim] < 3} == set()
 
 

@@ -44,16 +44,6 @@ def test_predicted_advice_has_the_posterior_of_the_parameters():
     assert found["expected_utility"][0] == pytest.approx(20 / 3 - 12 * 2 / 15 - 2 / 3 - 1.3, abs=0.01)
 
 
-def test_an_analysis_averages_or_says_that_it_is_the_base_case():
-    for net, prior in ((SEPARATE, 0.25), (SHARED, 0.5)):
-        ledger, diagnosis = bn.explain(net, "A", "yes", {"C": "yes"}), bn.diagnose(net, {"C": "yes"})
-        likeliest = bn.most_probable(net, nodes=["A"])
-        assert [ledger.prior, diagnosis.faults[0].prior] == pytest.approx([prior] * 2, abs=1e-4)
-        assert likeliest.probability == pytest.approx(1 - prior, abs=1e-4)
-        for result in (ledger, diagnosis, likeliest):
-            assert ("base case" in str(result).splitlines()[0]) == (net is SHARED)
-
-
 def test_samples_scenarios_and_scores_are_averaged():
     drawn = bn.sample(SHARED, 20_000, {"A": "yes"}, seed=1)
     assert list(drawn) == ["A", "B", "C"]
@@ -120,9 +110,7 @@ def test_a_column_named_after_a_parameter_is_not_ignored_in_silence():
         bn.predict(SHARED, CASES.assign(P=0.3), ["B"])
 
 
-def test_a_comparison_and_a_remedy_say_that_they_are_of_the_base_case():
-    for pair in ((SHARED, SHARED.base_case), (SHARED.base_case, SHARED)):
-        assert "base case" in str(bn.compare_views(*pair)).splitlines()[0]
+def test_a_remedy_says_that_it_is_of_the_base_case():
     (problem,) = judgement.check_estimate(SHARED, "A", "yes", "70%").problems
     assert "implies 25%" in problem
     assert problem.endswith("from 0.5 to 0.7. That is in the base case.")

@@ -43,6 +43,10 @@ def test_a_state_may_hold_an_equals_sign(run):
     assert data(run, "query child CO2Report -e 'CO2Report=>=7.5'")["beliefs"] == {"CO2Report": {"<7.5": 0, ">=7.5": 1}}
 
 
+def test_a_yes_or_no_node_named_alone_is_one_fault(run):
+    assert [fault["states"] for fault in data(run, "diagnose asia -f lung")["faults"]] == [["yes"]]
+
+
 def test_the_other_verbs(run, engine):
     assert data(run, f"decide oil_wildcatter -e Seismic=diffuse --engine {engine}")["best"] == "no"
     assert data(run, f"voi oil_wildcatter -c Seismic --cost Seismic=12 --engine {engine}")["candidates"][0][

@@ -79,9 +79,9 @@ def test_every_result_shows_converts_and_draws(ask):
     assert bn.chart(found).svg.startswith("<svg")
 
 
-def test_a_report_values_the_parameters_and_labels_the_base_case():
+def test_a_report_values_the_parameters_and_averages_over_them():
     said = sections_of(bn.report(with_sign(bet()), {"Sign": "yes"}, hypothesis=("Win", "yes")))
-    assert "takes each uncertain number at its base value" in said["What the evidence says"]
+    assert "base value" not in said["What the evidence says"]
     assert re.search(r"Would be worth .*\bp [\d.]+", said["What is worth finding out"])
     assert "beta(2, 6)" in said["Appendix: the assumptions"]
     assert "“gain”" in said["Which numbers could change the advice"]

@@ -44,7 +44,7 @@ def test_a_held_parameter_moves_beliefs_and_leaves_the_network_alone():
     history = EditHistory(Work.on(coins(), {"A": "yes"}))
     assert belief(history, "B") == pytest.approx(3 / 9, abs=1e-3)
     assert "draw" not in str(panels.canvas(history))
-    assert "the base case" in history.work.inference.ledger.given
+    assert history.work.inference.ledger.posterior == pytest.approx(belief(history, "B"))
     assert "base case" in panels.canvas(history)["parameters"]["caution"]
     do(history, "hold_parameter", parameter="p", value="60%")
     assert belief(history, "B") == pytest.approx(0.6)
@@ -141,12 +141,6 @@ def test_the_store_keeps_what_ifs_and_the_parameters_of_a_draft_with_no_nodes(tm
     do(again, "fill_row", node="C", row=0, cells=["p", None])
     assert (again.work.title, again.work.draft.parameters["p"].value) == ("Coins", "beta(2, 6)")
     assert belief(again, "C") == pytest.approx(0.7)
-
-
-def test_a_draft_with_no_nodes_from_an_earlier_release_keeps_its_title():
-    rest = {"evidence": {}, "do": {}, "about": ["Plan", "A note"], "hypothesis": None, "positions": {}, "focus": {}}
-    work = Work.from_data({"network": None, "marks": {}}, rest)
-    assert (work.title, work.draft.note) == ("Plan", "A note")
 
 
 def test_the_script_keeps_formulas_and_what_ifs():

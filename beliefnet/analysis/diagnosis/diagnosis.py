@@ -1,5 +1,6 @@
 """A diagnosis: the faults in order, the findings that bear on each, and the tests that best tell them apart."""
 
+import itertools
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,9 +17,16 @@ from beliefnet.analysis.explanation.weights import (
     OddsCalculator,
     Retraction,
     log_odds,
+    weight,
     weightiest,
 )
-from beliefnet.analysis.value_of_information.candidates import Costs, by_bits_for_cost, find_candidates, find_tests
+from beliefnet.analysis.value_of_information.candidates import (
+    Costs,
+    by_bits_for_cost,
+    find_candidates,
+    find_tests,
+    read_costs,
+)
 from beliefnet.inference.factors import Scope
 from beliefnet.model.convert import NetworkLike
 from beliefnet.model.display import Result
@@ -51,7 +59,7 @@ class Fault:
     by_state : mapping
         The belief in each of those states.
     findings_for, findings_against : tuple of str
-        The nodes of up to two findings that count most each way, the weightiest first.
+        The nodes of up to two findings that count most each way, and of any that tie with them, the weightiest first.
     log_odds, log_prior_odds : float
         `belief` and `prior` as natural log odds.
 
@@ -192,7 +200,7 @@ def diagnose(
     Raises
     ------
     QuestionError
-        If `faults` or `costs` is malformed, or a fault is among the candidates.
+        If `faults` or `costs` is malformed, or a fault is among the candidates or the costs.
     ImpossibleEvidenceError
         If the evidence has probability zero.
     UnknownNameError
@@ -207,7 +215,7 @@ def diagnose(
     >>> found.faults[0].node, round(found.faults[0].belief, 3), found.faults[0].findings_for
     ('lung', 0.103, ('dysp',))
     """
-    with Query(network, evidence, engine, do, parameters="averaged if separate") as query:
+    with Query(network, evidence, engine, do) as query:
         query.engine.marginals(query.findings, ())  # raises if the evidence is impossible
         named = query.network.faults if faults is None else faults
         marked = bool(query.network.faults) or faults is not None
@@ -272,17 +280,35 @@ def _prices(
     found = find_candidates(query, names, costs, skipped={*untestable, *(f.variable for f in query.done)})
     if named := [network.nodes[variable].name for variable in found.variables if variable in untestable]:
         raise QuestionError(f"A fault cannot be a test: take {listing(named)} out of the candidates.")
-    priced = {network.index[name] for name in (*network.costs, *(() if costs is None else dict(costs)))}
+    added = read_costs(network, costs)
+    if named := [name for name in added if network.index[name] in untestable]:
+        raise QuestionError(f"A fault cannot be a test: take {listing(named)} out of the costs.")
+    priced = {network.index[name] for name in (*network.costs, *added)}
     offered = found.variables if names is not None else find_tests(network, costs, deciding=False)
     return {v: found.costs[v] if v in priced else None for v in found.variables if v in offered}
+
+
+def _weights_to_list(calculator: OddsCalculator, now: Retraction) -> tuple[Array, Array]:
+    """Return each finding's weight taken first and last, with shape (faults, findings).
+
+    The last is NaN, which keeps a finding off the lists, if withdrawing it says the opposite or changes nothing. But
+    findings that only repeat one another change nothing one at a time, so those are withdrawn together.
+    """
+    alone, last = calculator.alone(), calculator.last(now)
+    with np.errstate(invalid="ignore"):
+        last[(alone + last) * last < 0] = np.nan
+    for sign, (number, odds) in itertools.product((1, -1), enumerate(log_odds(now.totals))):
+        if idle := np.flatnonzero((last[number] == 0) & (sign * alone[number] > 0)).tolist():
+            without = log_odds(calculator.totals([calculator.everything.difference(idle)]))[number, 0]
+            if sign * weight(without, odds) <= 0:
+                last[number, idle] = np.nan
+    return alone, last
 
 
 def _weigh_faults(calculator: OddsCalculator, hypotheses: Sequence[Hypothesis], now: Retraction) -> list[Fault]:
     """Return a `Fault` for each hypothesis. `now` holds the log probabilities under all the findings."""
     network, names = calculator.network, [finding.node for finding in calculator.findings]
-    alone, last = calculator.alone(), calculator.last(now)
-    with np.errstate(invalid="ignore"):  # to list a finding, withdrawing it must not say the opposite
-        last[(alone + last) * last < 0] = np.nan
+    alone, last = _weights_to_list(calculator, now)
     priors, posteriors = log_odds(calculator.totals([NO_FINDINGS]))[:, 0].tolist(), log_odds(now.totals).tolist()
     beliefs = np.exp(now.joint[:, 0] - np.logaddexp(*now.totals.T)[:, None])
     faults = []

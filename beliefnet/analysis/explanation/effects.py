@@ -60,6 +60,7 @@ class Reason:
     because_of: Context = NO_FINDINGS
     rival_cause: RivalCause | None = None
     shared: int | None = None  # the unseen node through which overlapping findings speak
+    parameters: tuple[str, ...] = ()  # uncertain ones that both bear on, if knowing them would undo most of the change
     expected: bool = False  # the findings that it overlaps had made it more likely
     usual_trail: Trail = ()  # without those findings, if that carries most of its weight or the weight that it lost
 
@@ -137,6 +138,8 @@ class _Interaction:
         is_held = self.calculator.set_beliefs & self.causes.members  # a set belief takes back whatever would move it
         found = None if is_held else self._overlap() or self._explaining_away() or self._reinforcement()
         found = found or Reason("modified", self.causes.members)
+        if self.has_chances and found.rival_cause is None and found.shared is None:
+            found = replace(found, parameters=self._shared_parameters())
         # The trail through a common effect carries only the change, and the finding may have had more weight before.
         is_rival = found.rival_cause is not None and found.rival_cause.effects == self.causes.members
         has_more = (
@@ -168,11 +171,30 @@ class _Interaction:
         *inner, end = self.usual_trail[1:] or (self.target,)
         if all(end in trail for trail in others):  # they speak through the finding's own node, which is now seen
             return None
+        passed_over = {*causes, *self._trails.known, *self.calculator.network.hidden}
         for node in reversed(inner):
-            is_seen = node in causes or node in self._trails.known
-            if not is_seen and min(own[node], theirs[node]) > 0.5 and all(node in trail for trail in others):
+            if node not in passed_over and min(own[node], theirs[node]) > 0.5 and all(node in each for each in others):
                 return node
         return None
+
+    def _shared_parameters(self) -> tuple[str, ...]:
+        """Return the uncertain parameters behind both groups, if over half of the change would go were they known."""
+        calculator = self.calculator
+        hidden = [variable for variable in calculator.network.hidden if variable in self.nodes]
+        if not hidden or self._shares_of_change[hidden[0]] <= 0.5:
+            return ()
+
+        def behind(group: _FindingGroup) -> set[str]:
+            own = (
+                self._trails.opened_by(each.variable, {self.target}) for each in calculator.in_context(group.members)
+            )
+            return {name for variable in set().union(*own) for name in calculator.table_sources.get(variable, ())}
+
+        return tuple(sorted(behind(self.finding) & behind(self.causes)))
+
+    @cached_property
+    def _shares_of_change(self) -> list[float]:
+        return node_shares(self.calculator.engine.factors, *self.contexts)
 
     def _shares(self, group: _FindingGroup) -> list[float]:
         return node_shares(self.calculator.engine.factors, self.rest, group.weighed)
@@ -230,6 +252,8 @@ class _Interaction:
             return None
         trail, place = found
         network, cause = self.calculator.network, trail[place + 1]
+        if cause in network.hidden:
+            return None  # its states are draws, which no sentence can name
         if (
             cause != trail[-1]
             and self._shares(effect)[cause] > 0.5
@@ -266,7 +290,7 @@ class _Interaction:
             return None
         trails = ActiveTrails(calculator.network, calculator.in_context(self.others | effect.members))
         opened = [trails.opened_by(variable) for variable in effects]
-        via, shares = set().union(*opened), node_shares(calculator.engine.factors, *self.contexts)
+        via, shares = set().union(*opened), self._shares_of_change
         meetings: list[tuple[Trail, int] | None] = []
         for finding in calculator.in_context(rival.members):
             trail = carrying_trail(trails, self.target, finding.variable, shares, self.nodes, via)

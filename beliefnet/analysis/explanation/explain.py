@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from beliefnet.analysis.d_separation import ActiveTrails
-from beliefnet.analysis.evidence.query import BASE_CASE, Query
+from beliefnet.analysis.evidence.query import Query
 from beliefnet.analysis.explanation.attribution import Difference, attribute
 from beliefnet.analysis.explanation.effects import Effect, Reason, context_matters, find_reasons
 from beliefnet.analysis.explanation.ledger import FindingLikelihoods, Ledger, LedgerInputs, Step
@@ -104,7 +104,7 @@ def explain(
     """
     state = state[0] if isinstance(state, list) and len(state) == 1 else state
     asked = {node: state} if isinstance(state, str) and is_number_range(state) else None
-    with Query(network, evidence, engine, do, parameters="averaged if separate", asked=asked) as query:
+    with Query(network, evidence, engine, do, asked=asked) as query:
         if len(query.findings) > MOST_FINDINGS:
             raise TooLargeError(
                 f"A ledger takes up to {MOST_FINDINGS:,} findings, and there are {len(query.findings):,}. "
@@ -174,7 +174,7 @@ class _Explainer:
             OddsCalculator(query, [replace(hypothesis, against=None)]) if hypothesis.against else self.calculator
         )
         self.findings, (self.target,) = self.calculator.findings, self.calculator.variables
-        self.inputs = LedgerInputs(self.network, hypothesis, tuple(self.findings))
+        self.inputs = LedgerInputs(self.network, hypothesis, tuple(self.findings), self.calculator.table_sources)
 
     def ledger(self, report: Callable[[int], None]) -> Ledger:
         self.query.engine.marginals(self.query.findings, ())  # raises if the evidence is impossible
@@ -185,8 +185,7 @@ class _Explainer:
         while some := list(itertools.islice(unnamed, STEPS_AT_ONCE_IF_LARGE if is_large else STEPS_AT_ONCE)):
             steps += self._with_reasons(some, alone)
             report(len(steps))
-        base_case = [BASE_CASE] if self.query.is_base_case else []
-        given = (*base_case, *(f"do({finding})" for finding in self.query.done), *map(str, self.calculator.options))
+        given = (*(f"do({finding})" for finding in self.query.done), *map(str, self.calculator.options))
         return Ledger(self.inputs, given, prior, log_prior_odds, tuple(steps))
 
     def _steps(self, odds: float, belief: float, alone: np.ndarray) -> Iterator[Step]:

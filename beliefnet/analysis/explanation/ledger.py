@@ -14,6 +14,7 @@ from beliefnet.analysis.explanation.effects import Effect, Reason
 from beliefnet.analysis.explanation.weights import Hypothesis
 from beliefnet.model.display import Result
 from beliefnet.model.findings import Finding
+from beliefnet.model.names import listing
 from beliefnet.model.network import Network
 from beliefnet.model.odds import decibels, odds_from_log, probability_from_log_odds
 
@@ -24,6 +25,15 @@ class LedgerInputs(NamedTuple):
     network: Network
     hypothesis: Hypothesis
     findings: tuple[Finding, ...]
+    table_sources: Mapping[int, frozenset[str]]  # the uncertain parameters that each table varies with
+
+    def names_along(self, trail: Trail) -> tuple[str, ...]:
+        """Name a trail's nodes. The hidden draw goes by the parameters that join the tables on either side of it."""
+        names = [self.network.nodes[variable].name for variable in trail]
+        for place in (trail.index(hidden) for hidden in self.network.hidden if hidden in trail):
+            before, after = self.table_sources[trail[place - 1]], self.table_sources[trail[place + 1]]
+            names[place] = listing(sorted(before & after or before | after))
+        return tuple(names)
 
 
 class FindingLikelihoods(NamedTuple):
@@ -60,6 +70,7 @@ class Step:
         The earlier findings that screen it off.
     path : tuple of str
         The nodes from the finding to the hypothesis, on the trail that carries the weight or on one that is blocked.
+        An uncertain parameter that two tables share may stand between them.
     rival, common_effect : str or None
         Where causes compete: the other cause, and the node (collider) at which it meets the hypothesis.
     opened_by : tuple of str
@@ -145,7 +156,7 @@ class Step:
     @property
     def path(self) -> tuple[str, ...]:
         """From the finding to the hypothesis: the path that carries the weight, or one that is blocked."""
-        return self._names(reversed(self._route[0]))
+        return self.inputs.names_along(self._route[0][::-1])
 
     @property
     def path_text(self) -> str:
@@ -179,7 +190,7 @@ class Step:
         """The trail from the hypothesis to the finding, and the variables of the findings that block it."""
         if self.trail or self.effect == "independent":
             return self.trail, []
-        network, hypothesis, findings = self.inputs
+        network, hypothesis, findings, _ = self.inputs
         trails = ActiveTrails(network, findings[: self.position])
         start, end = network.index[hypothesis.node], findings[self.position].variable
         if self.effect != "screened_off":

@@ -25,7 +25,7 @@ Context = frozenset[int]  # a subset of the findings, by their positions
 NO_FINDINGS: Context = frozenset()
 NOTICEABLE = 0.2 * math.log(10) / 10  # 0.2 decibels
 ROUNDING = 1e-10
-MOST_NAMED, LEAST_SHARE_NAMED = 2, 1 / 5  # findings each sign, and of the weightiest one's weight
+MOST_NAMED, LEAST_SHARE_NAMED = 2, 1 / 5  # findings of each sign, but for ties; and of the weightiest one's weight
 CERTAINTY = 1e9  # stands for an infinite weight, where weights are compared
 
 
@@ -114,6 +114,7 @@ class OddsCalculator:
 
     def __init__(self, query: Query, hypotheses: Sequence[Hypothesis]) -> None:
         self.network, self.engine = network, engine = query.network, query.engine
+        self.table_sources = query.source.table_sources
         self.options = [finding for finding in query.findings if finding.variable in engine.decisions]
         self.findings = [finding for finding in query.findings if finding.variable not in engine.decisions]
         self.everything = frozenset(range(len(self.findings)))
@@ -136,8 +137,7 @@ class OddsCalculator:
         """Compute and remember the totals of these contexts.
 
         One run for each context gives both sides. If a side is so unlikely that it may have underflowed, `retract` does
-        the
-        context again with each side entered as evidence.
+        the context again with each side entered as evidence.
         """
         columns, targets = self._columns(contexts), tuple(dict.fromkeys(self.variables))
         logs = np.zeros((self.engine.factors.offsets[-1], len(contexts)))
@@ -164,7 +164,7 @@ class OddsCalculator:
         distinct, targets, factors = list(dict.fromkeys(contexts)), tuple(sorted(nodes)), self.engine.factors
         columns = self._columns(distinct)
         shape = (len(distinct), len(self._sides), 2)
-        by_state, totals = self.engine.retractions(self._by_side(columns, shape), math.prod(shape), targets)
+        by_state, totals = self._retractions(self._by_side(columns, shape), math.prod(shape), targets)
         others, own = np.full((*shape, factors.offsets[-1]), np.nan), self._own_logs(columns, targets, len(distinct))
         others[..., factors.rows(targets)] = by_state.T.reshape(*shape, -1)
         for number, variable in enumerate(self.variables):
@@ -173,6 +173,19 @@ class OddsCalculator:
         self._totals.update(zip(distinct, totals.reshape(shape), strict=True))
         found = dict(zip(distinct, map(Retraction, totals.reshape(shape), others, own), strict=True))
         return [found[context] for context in contexts]
+
+    def _retractions(self, columns: dict[int, Column], count: int, targets: Scope) -> tuple[Array, Array]:
+        """A compiled circuit has no rows for the nodes that are never shown, such as the hidden draw.
+
+        Those have no findings to withdraw, so their rows follow from their beliefs.
+        """
+        by_state, totals = self.engine.retractions(columns, count, targets)
+        if (missing := np.isnan(by_state[:, 0])).any():
+            unseen = tuple(
+                dict.fromkeys(np.repeat(targets, np.take(self.engine.factors.sizes, targets))[missing].tolist())
+            )
+            by_state[missing] = logarithm(np.nan_to_num(self.engine.cases(columns, count, unseen)[0])) + totals
+        return by_state, totals
 
     def _columns(self, contexts: Sequence[Context]) -> dict[int, Column]:
         """Return the contexts as a batch of cases for the engine. A set belief is refitted in each context."""
@@ -258,10 +271,15 @@ def weightiest(alone: Sequence[float], last: Sequence[float], names: Sequence[st
     """Return the positions of the findings that count most for a hypothesis, and most against it.
 
     They go by the mean of their weights taken first and last, and ties by name, so that order does not matter.
-    A finding that the others screen off is left out.
+    A finding that ties with one that is named is named too. One that the others screen off is left out.
     """
     means = [0.0 if math.isnan(late) else (early + late) / 2 for early, late in zip(alone, last, strict=True)]
     ranked = sorted(range(len(names)), key=lambda each: (-float(f"{abs(means[each]):.9g}"), names[each]))
     least = max(NOTICEABLE, LEAST_SHARE_NAMED * max(map(abs, means), default=0))
-    favouring, opposing = ([each for each in ranked if sign * means[each] >= least] for sign in (1, -1))
-    return favouring[:MOST_NAMED], opposing[:MOST_NAMED]
+
+    def leading(sign: int) -> list[int]:
+        side = [each for each in ranked if sign * means[each] >= least]
+        ties = (each for each in side[MOST_NAMED:] if math.isclose(means[each], means[side[MOST_NAMED - 1]]))
+        return [*side[:MOST_NAMED], *ties]
+
+    return leading(1), leading(-1)

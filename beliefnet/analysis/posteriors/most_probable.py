@@ -1,21 +1,26 @@
 """The most probable explanation (MPE) of the evidence, and the marginal MAP states of chosen nodes."""
 
+import heapq
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import numpy as np
 
 from beliefnet.analysis.evidence.query import Query
 from beliefnet.analysis.posteriors.marginals import are_certain
+from beliefnet.inference.engine import supposing
+from beliefnet.inference.factors import Scope
 from beliefnet.model.convert import NetworkLike
 from beliefnet.model.display import Result
-from beliefnet.model.errors import QuestionError
+from beliefnet.model.errors import QuestionError, TooLargeError
 from beliefnet.model.findings import Evidence
-from beliefnet.model.names import Names, several
+from beliefnet.model.names import Names, listing, several
 from beliefnet.model.odds import NEARLY_CERTAIN
 
-if TYPE_CHECKING:
-    pass
+MOST_LISTED_AT_ONCE, MOST_LISTED = 2**22, 2**28  # combinations of tied states and draws: before a search, and after
+MOST_PASSES = 1000  # of that search
 
 
 @dataclass(frozen=True, repr=False)
@@ -106,7 +111,7 @@ def most_probable(
     UnknownNameError
         If a node or state is not in the network.
     TooLargeError
-        If an exact answer would pass the memory limit.
+        If an exact answer would pass the memory limit, or uncertain parameters tie too many open nodes together.
 
     Examples
     --------
@@ -114,7 +119,7 @@ def most_probable(
     >>> bn.most_probable(bn.load("sprinkler"), {"WetGrass": "yes"}).states
     {'Rain': 'yes', 'Sprinkler': 'no'}
     """
-    with Query(network, evidence, engine, do, parameters="averaged if separate") as query:
+    with Query(network, evidence, engine, do) as query:
         if query.cutting and (cut := query.cutting.grids.keys() - query.cutting.fixed):
             nodes = None if nodes is None else several(nodes)
             if nodes is None or not cut.isdisjoint(map(query.network.index.match, nodes)):
@@ -123,7 +128,7 @@ def most_probable(
         if nodes is None:
             observed = {finding.variable for finding in query.findings if finding.kind == "state"}
             chosen = tuple(variable for variable in chosen if variable not in observed)
-        best, log_probability = query.engine.most_probable(query.findings, chosen)
+        best, log_probability = _likeliest(query, chosen)
     members = [query.network.nodes[variable] for variable in chosen]
     states = {node.name: node.states[state] for node, state in zip(members, best, strict=True)}
     if log_probability > -1e-9:  # too near for the logarithm to tell
@@ -134,3 +139,45 @@ def most_probable(
         if places:
             return LikeliestPath(tuple(query.premises), states, log_probability, places)
     return MostProbable(tuple(query.premises), states, log_probability)
+
+
+def _likeliest(query: Query, chosen: Scope) -> tuple[list[int], float]:
+    """Return the chosen variables' likeliest states, and the log of their probability together.
+
+    The draws of a shared parameter are summed out first, which ties together all the tables that vary with it.
+    """
+    network, sizes = query.network, query.engine.factors.sizes
+    drawn = [child for hidden in network.hidden for child in network.children[hidden] if child not in network.utilities]
+    tied = {member for child in drawn for member in (child, *network.parents[child])}.intersection(chosen)
+    entries = math.prod(sizes[variable] for variable in (*tied, *network.hidden))
+    if entries > MOST_LISTED_AT_ONCE and (found := _best_first(query, chosen)):
+        return found
+    if entries > MOST_LISTED:
+        names = listing(sorted(set().union(*(query.source.table_sources[child] for child in drawn))))
+        raise TooLargeError(
+            f"Uncertainty about {names} ties {len(tied):,} nodes together, and none of their combinations stands out "
+            f"enough to be found. Ask about fewer nodes, or give {names} a fixed value."
+        )
+    return query.engine.most_probable(query.findings, chosen)
+
+
+def _best_first(query: Query, chosen: Scope) -> tuple[list[int], float] | None:
+    """Extend the likeliest partial assignment until one is whole: no other can beat it, as extending never gains.
+
+    The surest node is taken next, which keeps the branches few. Return None if there are too many all the same.
+    """
+    factors = query.engine.factors
+    pending: list[tuple[float, tuple[tuple[int, int], ...]]] = [(0.0, ())]  # minus the log probability, and the states
+    for _ in range(MOST_PASSES):
+        surprise, assigned = heapq.heappop(pending)
+        states, findings = dict(assigned), query.findings
+        if not (left := tuple(variable for variable in chosen if variable not in states)):
+            return [states[variable] for variable in chosen], -surprise
+        for variable, state in assigned:
+            findings = supposing(findings, variable, np.eye(factors.sizes[variable])[state])
+        beliefs, _ = query.engine.marginals(findings, left)
+        surest = left[int(np.argmax([beliefs[factors.span(variable)].max() for variable in left]))]
+        for state, belief in enumerate(beliefs[factors.span(surest)].tolist()):
+            if belief:
+                heapq.heappush(pending, (surprise - math.log(belief), (*assigned, (surest, state))))
+    return None

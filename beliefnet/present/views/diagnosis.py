@@ -3,8 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from beliefnet.analysis.diagnosis.diagnosis import Diagnosis, DiagnosticTest, Fault
-from beliefnet.model.names import listing
+from beliefnet.analysis.diagnosis.diagnosis import NOT_CAUSES, Diagnosis, DiagnosticTest, Fault
+from beliefnet.model.names import fold, listing
 from beliefnet.model.network import Network
 from beliefnet.model.odds import say_percent, uncertain
 from beliefnet.present.candidate_sentences import BY_BITS_FOR_COST, WHAT_A_BIT_IS, say_bits
@@ -34,12 +34,21 @@ def summarise(diagnosis: Diagnosis) -> str:
         return "Every fault is ruled out."
     tied = [fault for fault in diagnosis.faults if math.isclose(fault.log_odds, first.log_odds, abs_tol=1e-9)]
     names, chance = [fault_statement(network, each) for each in tied], in_words(say_chance(first.log_odds))
+    noun = "state" if any(_is_health(diagnosis, each) for each in tied) else "fault"
     if len(tied) > 1:
-        return f"{say_several(names, 'faults', opening=True)} are the likeliest faults, at {chance} each."
+        return f"{say_several(names, f'{noun}s', opening=True)} are the likeliest {noun}s, at {chance} each."
     if not diagnosis.query.findings:
-        return f"With no findings yet, the likeliest fault is {names[0].quoted}, at {chance}."
+        return f"With no findings yet, the likeliest {noun} is {names[0].quoted}, at {chance}."
     movement = say_movement(first.log_prior_odds, first.log_odds)
-    return f"The likeliest fault is {names[0].quoted}: the belief in it {movement}."
+    return f"The likeliest {noun} is {names[0].quoted}: the belief in it {movement}."
+
+
+def _is_health(diagnosis: Diagnosis, fault: Fault) -> bool:
+    """Say whether this is the sound state of a node, which is listed only because all of its states are."""
+    network, state = diagnosis.query.network, fault.states[0]
+    if sum(each.node == fault.node for each in diagnosis.faults) == 1:
+        return False
+    return state not in network.faults[fault.node] if fault.node in network.faults else fold(state) in NOT_CAUSES
 
 
 def say_arguments(diagnosis: Diagnosis, fault: Fault) -> str:
@@ -108,8 +117,7 @@ def _(diagnosis: Diagnosis) -> Document:
     query = diagnosis.query
     given = [Statement(f"do({each})") for each in query.done]
     given += [finding_statement(query.network, each) for each in query.findings]
-    title = "Diagnosis in the base case" if query.is_base_case else "Diagnosis"
-    heading = Heading(f"{title}, given {say_several(given)}" if given else title)
+    heading = Heading(f"Diagnosis, given {say_several(given)}" if given else "Diagnosis")
     if not diagnosis.faults:
         return [heading, diagnosis.summary]
     return [heading, diagnosis.summary, *_faults(diagnosis), *_tests(query.network, diagnosis.tests)]
