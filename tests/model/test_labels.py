@@ -199,7 +199,7 @@ EVIDENCE, DO, COSTS = {"dysp": "yes", "asia": "yes"}, {"smoke": "yes"}, {"xray":
         lambda net, kind: bn.value_of_information(net, costs=kind(COSTS), do=kind(DO)),
         lambda net, kind: bn.plan_tests(net, kind(EVIDENCE), costs=kind(COSTS)),
         lambda net, kind: bn.thresholds(net, "lung", "yes", costs=kind(COSTS)),
-        lambda net, kind: bn.report(net, kind(EVIDENCE), costs=kind(COSTS)).html,
+        lambda _, kind: bn.report(textbook("sprinkler"), kind({"WetGrass": "yes"}), costs=kind({"Rain": 1})).html,
     ],
 )
 def test_a_series_serves_wherever_a_mapping_does(ask):
