@@ -23,10 +23,18 @@ from beliefnet.model.tables import Array
 
 Mask = NDArray[np.bool_]
 
-TERMS_FOR_A_KERNEL = 4000  # which take as long as starting a kernel
+# A kernel's time, in fused terms: to start, for each entry of its tables, and for each of its own terms.
+START, ENTRY, TERM = 4000, 0.25, 0.06
 MOST_TERMS_SEARCHED = 1_000_000  # for zeros
 BYTES_FOR_A_TERM = 200  # while compiling, with room to spare for the tables
 ONE, ZERO, NAN = range(3)  # how far past the weights each of these lies in the buffer
+
+
+class Place(NamedTuple):
+    """Where a table lies in the buffer."""
+
+    span: slice
+    shape: list[int]
 
 
 class Large(NamedTuple):
@@ -37,7 +45,7 @@ class Large(NamedTuple):
     left: int
     right: int
     loads: list[tuple[int, np.ndarray]]  # inputs that no large step has left ready: constants, or positions
-    store: slice | None  # where its result goes, if a fused step or the answer needs it
+    store: Place | None  # where its result goes, if a fused step or the answer needs it
     spent: list[int]
 
 
@@ -128,9 +136,7 @@ class FusedSchedule:
             return None
         result, left, right = (align(live[slot], scopes[slot], union) for slot in step)
         matters = result & left & right
-        kernel_time = (
-            TERMS_FOR_A_KERNEL + (result.size + left.size + right.size) // 2 + all_terms // 8
-        )  # in fused terms
+        kernel_time = START + ENTRY * (result.size + left.size + right.size) + TERM * all_terms
         if np.count_nonzero(matters) > min(kernel_time, allowed):
             return None
         states = dict(zip(union, np.unravel_index(np.flatnonzero(matters), matters.shape or 1), strict=False))
@@ -199,8 +205,8 @@ class FusedSchedule:
         store = None
         if step.result in self._buffered:
             numbers = self._numbers(step.result).ravel()
-            store = slice(self.length, self.length + len(numbers))
-            self._places[numbers], self.length = np.arange(store.start, store.stop), store.stop
+            store = Place(slice(self.length, self.length + len(numbers)), self._shape(step.result))
+            self._places[numbers], self.length = np.arange(self.length, store.span.stop), store.span.stop
         return Large(self._schedule.kernel(step), *step, loads, store, [])
 
     def _note_last_uses(self) -> None:
