@@ -17,6 +17,7 @@ from beliefnet.model.odds import read_number
 from beliefnet.present.case_preview import first_rows
 from beliefnet.present.document import Document
 from beliefnet.workspace import case_uploads, learnt_numbers
+from beliefnet.workspace.note_keys import key_for
 from beliefnet.workspace.time_actions import with_findings
 from beliefnet.workspace.uploads_and_downloads import as_download
 from screens import files, session
@@ -24,7 +25,6 @@ from screens.uploads import Upload, remembered_table
 from screens.widgets import (
     alert,
     download,
-    key_for,
     on_request,
     pick_for,
     progress_bar,

@@ -11,8 +11,9 @@ import streamlit as st
 
 from beliefnet.dialogues.interview import Answered, Interviewer, Replay
 from beliefnet.present.document import Document, Heading, Item
+from beliefnet.workspace.note_keys import key_for
 from screens import session
-from screens.widgets import alert, focus, key_for, show
+from screens.widgets import alert, focus, show
 
 T = TypeVar("T")
 TRANSCRIPT_PIXELS, FEW_ENTRIES = 380, 5

@@ -9,10 +9,11 @@ from beliefnet.model.odds import read_number
 from beliefnet.present.document import Heading
 from beliefnet.workspace.case_uploads import identifiers_last, marker_cases, marker_headings
 from beliefnet.workspace.judged_numbers import pool_typed
+from beliefnet.workspace.note_keys import key_for
 from screens import session, use_judgement
 from screens.dialogue_form import run_dialogue
 from screens.uploads import remembered_table
-from screens.widgets import key_for, on_request, pick, remembered, show, showing_errors
+from screens.widgets import on_request, pick, remembered, show, showing_errors
 
 METHODS = {
     "bets": "A probability, from the bets that you would take",

@@ -10,6 +10,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from beliefnet.formats.workbook_input import WORKBOOKS, sheet_names
+from beliefnet.workspace.note_keys import file_key
 from beliefnet.workspace.uploads_and_downloads import read_upload
 from screens import session
 from screens.widgets import cached, remembered, show
@@ -47,7 +48,7 @@ def remembered_table(label: str, key: str, read: Callable[..., T], depends_on: o
 
 
 def _reading_options(key: str, file: _File) -> dict[str, Any]:
-    own = f"{key}/{file.digest[:16]}"  # a choice made for one file is not carried to the next
+    own = file_key(key, file.digest)
     if Path(file.name).suffix.lower() not in WORKBOOKS:
         typed = remembered(st.text_input, "Encoding, if the text is misread", f"{own}/encoding", "", width=320)
         return {"encoding": typed.strip() or None}

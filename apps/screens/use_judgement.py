@@ -13,11 +13,12 @@ from beliefnet.present.document import Heading, Table
 from beliefnet.workspace import judged_numbers
 from beliefnet.workspace.decision_actions import set_risk
 from beliefnet.workspace.decision_settings import as_typed_risk, read_risk, say_risk
+from beliefnet.workspace.note_keys import cuts_key, key_for
 from beliefnet.workspace.parameter_actions import add_parameter
 from beliefnet.workspace.structure_edits import has_no_states
 from beliefnet.workspace.work import Work
 from screens import session
-from screens.widgets import alert, key_for, pick, pick_for, pick_state, remembered, show
+from screens.widgets import alert, pick, pick_for, pick_state, remembered, show
 
 LONGEST_FORMULA_SHOWN = 200
 UNPROVEN = "Held out, this test did no better than ignoring the marker."
@@ -119,8 +120,9 @@ def _row(subject: str, judged: Any, work: Work) -> ProposedEdit | None:
 
     cuts = None
     if judged_numbers.needs_cuts(judged):
-        key = f"adopt/cuts/{key_for(subject)}"
-        cuts = read_cuts(remembered(st.text_input, "Split it into states at", key, "", placeholder="10; 50"))
+        cuts = read_cuts(
+            remembered(st.text_input, "Split it into states at", cuts_key(subject), "", placeholder="10; 50")
+        )
         if not cuts:
             name = _new_name("A name for the new quantity")
             show("With no cuts it becomes a quantity, which formulas can name.")
@@ -153,10 +155,10 @@ def _matching(judged: Any, cuts: list[float] | None, node: str, states: Sequence
 
     own = list(cpt_rows.judged_row(judged, cuts))
     usual = judged_numbers.suggested_matching(judged, cuts, states)
-    key = f"adopt/states/{key_for(own, node, states)}"
     if cpt_rows.is_single_probability(judged, cuts):
-        first = pick("It is the chance of", key, states, usual.get(own[0]))
+        first = pick("It is the chance of", f"adopt/state/{node}", states, usual.get(own[0]))
         return dict(zip(own, sorted(states, key=lambda state: state != first), strict=True))
+    key = f"adopt/states/{key_for(own, node, states)}"
     with st.container(horizontal=True):
         picked = {
             name: pick_for(f"{name} is", f"State for outcome {n}", f"{key}/{n}", states, usual.get(name), "Choose")

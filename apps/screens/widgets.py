@@ -1,7 +1,6 @@
 """What the pages share. Users' text goes in through `show`, since Streamlit would read it as Markdown elsewhere."""
 
 import contextlib
-import hashlib
 import json
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -15,6 +14,7 @@ from beliefnet.present.document import Block
 from beliefnet.present.html import escape, render_html
 from beliefnet.workspace.edit_history import EditHistory
 from beliefnet.workspace.folded_network import FoldedNetwork
+from beliefnet.workspace.note_keys import key_for
 from beliefnet.workspace.parameter_actions import release_parameter
 from beliefnet.workspace.structure_edits import has_no_states
 from beliefnet.workspace.warning_capture import capturing_warnings
@@ -167,11 +167,6 @@ def pick_for(name: str, label: str, key: str, options: Sequence[str], default: s
         looks = {"index": None, "placeholder": blank, "label_visibility": "collapsed"}
         chosen: str | None = remembered(st.selectbox, label, key, default, options=list(options), **looks)
     return chosen
-
-
-def key_for(*parts: object) -> str:
-    """Return a key that ties a choice to what it was made for."""
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
 def pick_state(label: str, key: str, network: bn.Network, kind: type = bn.Chance) -> tuple[str, str]:

@@ -12,9 +12,10 @@ from beliefnet import workshop
 from beliefnet.model.errors import BeliefNetError, BeliefNetWarning, FileError, attempt
 from beliefnet.workshop.answers import Answers
 from beliefnet.workshop.room import Room
+from beliefnet.workspace.note_keys import key_for
 from beliefnet.workspace.warning_capture import capturing_warnings
 from screens import session
-from screens.widgets import alert, cached, key_for, show
+from screens.widgets import alert, cached, show
 from screens.workshop_state import FOLDER, folder_stamp
 
 FILES, BATCH, REFUSALS = "room/files", "room/batch", "room/refusals"

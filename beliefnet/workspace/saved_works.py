@@ -120,8 +120,6 @@ class SavedWorks:
             else:
                 self._last_saved[work_id] = saved
                 draft, rest = (self._store.get(self._owner, f"{part}/{work_id}") for part in ("sketch", "rest"))
-                if "decision" not in rest:  # earlier releases kept the budget among the notes
-                    rest["decision"] = {"budget": self.recall(f"budget/{work_id}", "").strip()}
                 self._open_history(work_id, Work.from_data(draft, rest), rest["received"])
             return self._histories[work_id]
 
@@ -145,8 +143,7 @@ class SavedWorks:
             with self._lock:
                 summary, edited = self._summary(work_id), new.draft is not history.work.draft
                 summary["edited"] |= edited
-                # A draft with no nodes is small, and earlier releases kept its title in the other record.
-                self._write(work_id, new, received, summary, with_draft=edited or not new.draft.drawn)
+                self._write(work_id, new, received, summary, with_draft=edited)
 
         history = self._histories[work_id] = EditHistory(work, save, received)
         for oldest in list(self._histories)[:-MOST_HISTORIES_OPEN]:

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from beliefnet.model.errors import FileError
+from beliefnet.workspace.migrations import from_format_1
 
-FORMAT = 1
+FORMAT = 2
 TABLE = """
 CREATE TABLE IF NOT EXISTS records (owner TEXT, key TEXT, value TEXT NOT NULL, PRIMARY KEY (owner, key))
 """
@@ -27,16 +28,19 @@ class Store:
     """Values are anything that JSON can hold."""
 
     def __init__(self, folder: Path) -> None:
-        self.path, self._lock = folder / "work.sqlite", threading.Lock()
+        self.path, self._lock = folder / "work.sqlite", threading.RLock()
         with self._as_file_errors():
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.path.touch(mode=0o600)
             self._database = sqlite3.connect(self.path, check_same_thread=False)
-            if self._database.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
+            if (found := self._database.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
                 raise FileError(f"{self.path} was written by a newer beliefnet.")
-            self._database.executescript(
-                f"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA user_version = {FORMAT}; {TABLE}"
-            )
+            self._database.executescript(f"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; {TABLE}")
+            # Each visitor's records change at once, and changing them again does nothing, so this can be cut short.
+            if found == 1:
+                for (owner,) in self._database.execute("SELECT DISTINCT owner FROM records").fetchall():
+                    self.put(owner, from_format_1(self.under(owner, "")))
+            self._database.execute(f"PRAGMA user_version = {FORMAT}")
 
     @contextlib.contextmanager
     def _as_file_errors(self) -> Iterator[None]:

@@ -140,8 +140,7 @@ class Work:
     @classmethod
     def from_data(cls, draft: Mapping[str, Any], rest: Mapping[str, Any]) -> "Work":
         marks = {name: np.array(each, dtype=np.int8) for name, each in draft["marks"].items()}
-        title, note = rest.get("about", ("", ""))  # where earlier releases kept them, while there were no nodes
-        empty = toml.read(draft["empty"].encode()) if draft.get("empty") else EMPTY.copy_with(title=title, note=note)
+        empty = toml.read(draft["empty"].encode()) if draft.get("empty") else EMPTY
         inference = CachedInference(
             DraftNetwork(draft["network"] and toml.read(draft["network"].encode()), marks, empty),
             {node: toml.read_evidence(given) for node, given in rest["evidence"].items()},

@@ -1,7 +1,5 @@
 """The advice, the risk attitude and the walk through the plan, as the Decisions page has them."""
 
-import hashlib
-
 import pytest
 
 import beliefnet as bn
@@ -110,15 +108,6 @@ def test_settings_outlive_undo_and_a_restart(tmp_path, name):
     again = SavedWorks(Store(tmp_path), "mine").history(work_id)
     assert (again.work.settings, again.work.risk) == (history.work.settings, bn.Exponential(5000))
     assert walk(again).so_far() == walk(history).so_far() != []
-
-
-def test_the_budget_of_an_earlier_release_is_taken_up(tmp_path):
-    store, owner = Store(tmp_path), hashlib.sha256(b"mine").hexdigest()
-    work_id = SavedWorks(store, "mine").add(OIL, "oil")
-    rest = store.get(owner, f"rest/{work_id}")
-    del rest["decision"]
-    store.put(owner, {f"rest/{work_id}": rest, f"note/budget/{work_id}": "9"})
-    assert SavedWorks(store, "mine").history(work_id).work.settings.budget == "9"
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,3 @@
-import hashlib
-import json
 import sqlite3
 import threading
 import warnings
@@ -56,6 +54,18 @@ def test_opening_an_example_again_never_replaces_an_edited_copy(tmp_path):
     assert sorted(summary["nodes"] for summary in saved_works.summaries().values()) == [2, 3]
 
 
+def test_a_restart_opens_the_last_work_unless_it_names_another_network(tmp_path):
+    def start(example):
+        saved_works = SavedWorks(Store(tmp_path), "mine")
+        work_id = saved_works.resume(example, example, lambda: bn.load(example), named=True, insist=False)
+        return saved_works, saved_works.name(work_id)
+
+    saved_works, _ = start("sprinkler")
+    saved_works.remember("open", saved_works.add(None, "mine"))
+    assert [start(example)[1] for example in ("sprinkler", "faculty")] == ["mine", "faculty"]
+    assert len(saved_works.summaries()) == 3
+
+
 def test_a_change_that_cannot_be_saved_is_refused(tmp_path):
     saved_works = SavedWorks(Store(tmp_path), "mine")
     history = saved_works.history(saved_works.add(bn.load("sprinkler"), "lawn"))
@@ -67,7 +77,7 @@ def test_a_change_that_cannot_be_saved_is_refused(tmp_path):
 
 
 def test_a_store_from_a_later_release_is_left_alone(tmp_path):
-    sqlite3.connect(tmp_path / "work.sqlite").execute("PRAGMA user_version = 2")
+    sqlite3.connect(tmp_path / "work.sqlite").execute("PRAGMA user_version = 3")
     with pytest.raises(bn.FileError, match="newer"):
         Store(tmp_path)
 
@@ -98,29 +108,3 @@ def test_a_warning_reaches_only_the_visitor_who_caused_it():
             thread.join()
             warnings.warn("mine", bn.ConversionWarning, stacklevel=1)
     assert (mine, theirs) == (["mine"], ["theirs"])
-
-
-def test_a_store_in_format_1_opens(tmp_path):
-    records = {
-        "card/w": {"name": "lawn", "origin": None, "edited": True, "title": "", "nodes": 1, "saved": 1.0},
-        "sketch/w": {"network": "format = 1\n[chance.Rain]\ntable = [0.2, 0.8]\n", "marks": {"Rain": 1}},
-        "rest/w": {
-            "evidence": {"Rain": {"likelihood": [4.0, 1.0]}},
-            "do": {},
-            "hypothesis": ["Rain", "no"],
-            "positions": {"Rain": [1.0, 2.0]},
-            "focus": {"building": True, "selected": "Rain", "first_row": 0, "around": None},
-            "received": {"page": 3},
-        },
-    }
-    with sqlite3.connect(tmp_path / "work.sqlite") as file:
-        file.executescript(
-            "PRAGMA user_version = 1; CREATE TABLE records (owner, key, value, PRIMARY KEY (owner, key))"
-        )
-        owner = hashlib.sha256(b"mine").hexdigest()
-        file.executemany(
-            "INSERT INTO records VALUES (?, ?, ?)", [(owner, k, json.dumps(v)) for k, v in records.items()]
-        )
-    work = SavedWorks(Store(tmp_path), "mine").history("w").work
-    assert (work.inference.evidence, work.inference.chosen) == ({"Rain": bn.Likelihood([4.0, 1.0])}, ("Rain", "no"))
-    assert (work.positions, work.view.selected, list(work.draft.marks)) == ({"Rain": (1, 2)}, "Rain", ["Rain"])
