@@ -24,7 +24,7 @@ from beliefnet.model.tables import Array
 Mask = NDArray[np.bool_]
 
 # A kernel's time, in fused terms: to start, for each entry of its tables, and for each of its own terms.
-START, ENTRY, TERM = 4000, 0.25, 0.06
+START, ENTRY, TERM = 3000, 0.15, 0.03
 MOST_TERMS_SEARCHED = 1_000_000  # for zeros
 BYTES_FOR_A_TERM = 200  # while compiling, with room to spare for the tables
 ONE, ZERO, NAN = range(3)  # how far past the weights each of these lies in the buffer
