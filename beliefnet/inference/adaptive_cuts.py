@@ -117,7 +117,8 @@ def _joint_of_parents(cutting: Cutting, name: str, findings: Known, done: Known)
 def _adapted(
     splitting: Splitting, findings: Known, done: Known, fineness: Fineness, tests: Sequence[str], marks: Known
 ) -> Cutting:
-    usual = interval_counts(splitting, tests)
+    read = [each.node for each in (*findings, *done) if isinstance(each.typed, float)]
+    usual = interval_counts(splitting, tests, read)
     counts = {name: max(3, round(count * fineness.share)) for name, count in usual.items()}
     coarse = {name: max(FEWEST_COARSE, int(count * COARSE_SHARE)) for name, count in usual.items()}
     coarse = {name: min(count, max(usual[name], FEWEST_COARSE // 2)) for name, count in coarse.items()}

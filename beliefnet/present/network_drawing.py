@@ -97,7 +97,7 @@ def draw(
     if query.cutting:
         numbers: Any = found
         readings = {name: {f"{b.reading:.15g}": 1.0} for name, b in numbers.quantities.items() if b.reading is not None}
-        return _drawn(query.declared, numbers.in_bands({}) | readings, worths, marks)
+        return _drawn(query.declared, numbers.in_bands() | readings, worths, marks)
     return _drawn(query.source, found.settled(), worths, marks)
 
 

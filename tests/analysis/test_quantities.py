@@ -230,6 +230,22 @@ def test_a_number_can_have_a_chance_of_its_own():
     assert bn.compare_scenarios(net, {"slow": {"Demand": 41.5}}).outlooks["slow"].beliefs["Demand"]["40 to 50"] == 1
 
 
+def test_bands_are_named_for_what_they_hold():
+    bands = bn.beliefs(network(Blue="binomial(20, 0.9)", Cabs="poisson(4)", Wait="exponential(0.1)")).in_bands()
+    assert (bands["Blue"]["20"], bands["Cabs"]["2 to 3"], bands["Cabs"]["10 or more"]) == pytest.approx(
+        (0.9**20, stats.poisson.pmf([2, 3], 4).sum(), stats.poisson.sf(9, 4))
+    )
+    assert min(bands["Wait"].values()) > 0.001
+
+
+def test_only_what_is_impossible_is_shown_as_zero():
+    tests = {"Far": "X > 8", "FarSum": "X + U > 50", "Near": "X > 1", "Never": "U > 2"}
+    net = network(*(bn.Chance(name, formula=test) for name, test in tests.items()), X="normal(0, 1)", U="uniform(0, 1)")
+    for evidence, possible in ({}, {"Far", "FarSum", "Near"}), ({"X": 0.5}, set()):
+        settled = bn.beliefs(net, evidence).settled()
+        assert {name for name in tests if settled[name]["yes"]} == possible
+
+
 def test_own_cuts_name_states_and_cost_no_accuracy():
     rough = bn.Quantity("X", "normal(0, 1)", cuts=[-INF, -1, 1, INF])
     alarm = bn.Chance("Alarm", parents=["X"], table={"below -1": 0, "-1 to 1": 0, "above 1": 1})

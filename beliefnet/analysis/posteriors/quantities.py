@@ -2,20 +2,21 @@
 
 import functools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
 from beliefnet.analysis.evidence.query import Query
+from beliefnet.analysis.posteriors.bands import Bands, round_bands
+from beliefnet.analysis.posteriors.far_tails import open_to_far_tails
 from beliefnet.analysis.posteriors.marginals import Belief, Beliefs, layout_of
 from beliefnet.inference.factors import Scope
 from beliefnet.model.approximate import Approximate
-from beliefnet.model.errors import ImpossibleEvidenceError, QuestionError
+from beliefnet.model.errors import ImpossibleEvidenceError, PrecisionError, QuestionError
 from beliefnet.model.number_ranges import say_exactly
-from beliefnet.model.odds import read_number, read_probability
+from beliefnet.model.odds import BARELY_POSSIBLE, read_number, read_probability, shares_of
 from beliefnet.model.quantities.grids import on_lattice, step_of
-from beliefnet.model.state_values import intervals_between
 from beliefnet.model.tables import Array
 
 RARE = 0.001  # a smaller tail gets intervals of its own
@@ -111,14 +112,15 @@ class QuantityBelief(Belief):
     def _tail(self, typed: Any, side: int) -> Approximate:
         number, query = read_number(typed), self._beliefs.query
         is_free = self._name in query.declared and all(f.node != self._name for f in (*query.findings, *query.done))
-        if self._beyond(number, side) > RARE or not is_free or any(f.kind == "belief" for f in query.findings):
-            return self._figure(lambda belief: belief._beyond(number, side))
+        plain = self._figure(lambda belief: belief._beyond(number, side))
+        if plain > RARE or not is_free or any(f.kind == "belief" for f in query.findings):
+            return plain
         bound = f"{'>' if side > 0 else '<'} {say_exactly(number)}"
         try:
             rare = query.cut_again(more={self._name: bound})
             chance = math.exp(_log_likelihood(rare) - _log_likelihood(query))
-        except ImpossibleEvidenceError:
-            return self._figure(lambda belief: belief._beyond(number, side))
+        except (ImpossibleEvidenceError, PrecisionError):
+            return plain
 
         def rougher() -> list[float]:
             pairs = zip(rare.coarser(), query.coarser(), strict=True)
@@ -154,25 +156,12 @@ class QuantityBelief(Belief):
         below = [*(self._beyond(edge, -1) for edge in edges[:-1]), 1 - self._beyond(edges[-1], 1)]
         return edges.tolist(), np.maximum(np.diff(below), 0).tolist()
 
-    def round_cuts(self) -> list[float]:
-        """Return a few round numbers across the bulk of it."""
-        points = [self._quantile(level) for level in (0.05, 0.25, 0.5, 0.75, 0.95)]
-        if self.is_logarithmic:
-            return sorted({float(f"{point:.2g}") for point in points})
-        if points[0] == points[-1]:  # one band around it
-            step = 10.0 ** math.floor(math.log10(abs(points[0]) or 1))
-            return [float(f"{(math.floor(points[0] / step + 1e-9) + k) * step:.12g}") for k in (0, 1)]
-        places = -math.floor(math.log10((points[-1] - points[0]) / 5))
-        step = max(round((points[-1] - points[0]) / 4, places), self.is_whole)
-        step = round(step) if self.is_whole else step
-        return [round((round(points[2] / step) + k) * step, max(places, 0)) for k in range(-2, 3)]
+    def _round_bands(self, is_alone: bool) -> Bands:
+        return round_bands(self._quantile, self._grid, self.is_logarithmic, is_alone)
 
-    def bands(self, cuts: Sequence[float]) -> Belief:
-        """Return the probability below, between and above some cuts. A cut belongs to the band that it starts."""
-        below = [0, *(self._beyond(cut, -1) for cut in cuts), 1]
-        return Belief(
-            zip(map(str, intervals_between([-math.inf, *cuts, math.inf])), np.diff(below).clip(0).tolist(), strict=True)
-        )
+    def _in_bands(self, bands: Bands) -> Belief:
+        below = [0, *(self._beyond(cut, -1) for cut in bands.cuts), 1]
+        return Belief(zip(bands.names, np.diff(below).clip(0).tolist(), strict=True))
 
     def summary(self) -> dict[str, Any]:
         """Return its figures and their errors, as plain data."""
@@ -212,13 +201,30 @@ class BeliefsOfQuantities(Beliefs):
     def is_density(self) -> bool:
         return _log_widths(self.query) != 0
 
-    def in_bands(self, cuts: dict[str, Sequence[float]]) -> dict[str, Belief]:
-        """Return the settled beliefs, with each quantity's in a few bands. Its `cuts` are noted if it has none yet."""
-        assert self.query.cutting
-        found = dict(self.settled())
+    @functools.cached_property
+    def _open_to_far_tails(self) -> set[str]:
+        return open_to_far_tails(self.query)
+
+    def _with_far_tails(self, name: str, belief: Belief) -> Belief:
+        least = BARELY_POSSIBLE if name in self._open_to_far_tails else 0
+        return Belief(zip(belief, shares_of(max(share, least) for share in belief.values()), strict=True))
+
+    def settled(self) -> Mapping[str, Belief]:
+        """Return the beliefs with 0 only for what is impossible, which what lies beyond the cuts is not."""
+        found = {**super().settled(), **{name: self[name] for name in self.quantities if self._has_cuts(name)}}
+        return {name: self._with_far_tails(name, belief) for name, belief in found.items()}
+
+    def _has_cuts(self, name: str) -> bool:
+        return name in self.query.declared and bool(self.query.declared[name].values)
+
+    def in_bands(self, shared: dict[str, Bands] | None = None) -> dict[str, Belief]:
+        """Return the settled beliefs, with each quantity's in a few bands. Any that are not yet `shared` are added."""
+        found, bands = dict(self.settled()), {} if shared is None else shared
         for name, belief in self.quantities.items():
-            has_cuts = name in self.query.declared and self.query.declared[name].values
-            found[name] = Belief(belief) if has_cuts else belief.bands(cuts.setdefault(name, belief.round_cuts()))
+            if not self._has_cuts(name):
+                own = bands.setdefault(name, belief._round_bands(is_alone=shared is None))
+                shares = self._with_far_tails(name, belief._in_bands(own))
+                found[name] = Belief((band, p) for band, p in shares.items() if p or shared is not None)
         return found
 
     @functools.cached_property

@@ -49,6 +49,8 @@ class Grid:
     chances: Array
     exact: Sequence[int] = ()  # the single numbers that have a chance, and not a density
     is_open = False, False  # whether it could go below the first edge, and above the last
+    support = -math.inf, math.inf  # its least and greatest value, as far as its inputs' intervals reach
+    stops_short = False  # of that support, by more than a sliver
 
     def __init__(
         self, edges: Array, points: Iterable[float], per_unit: int, slices: int, prior: "Spread | None" = None

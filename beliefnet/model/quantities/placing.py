@@ -15,6 +15,7 @@ from beliefnet.model.tables import Array
 
 MOST_OUTSIDE, MOST_TOO_LARGE = 1e-3, 1e-6  # the chance beyond a quantity's own cuts, and beyond `LARGEST`
 LEAST_EXACT, SLICES_OF_OWN_CUTS = 1e-9, 96  # the first is the chance for which a single number gets an interval
+SLIVER = 1e-5  # of a prior's width
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,8 @@ class Placing:
         below, above = (on_lattice(turns, self.per_unit, way) for way in (np.floor, np.ceil))
         grid = self._with_evidence(np.concatenate([edges, above - step / 2, below + step / 2]), points, SLICES, prior)
         grid.exact = (grid.edges.searchsorted(points) - 1).tolist()
-        grid.is_open = is_open
+        grid.is_open, grid.support = is_open, (float(sample.ends[0]), float(sample.ends[1]))
+        grid.stops_short = max(grid.edges[0] - sample.ends[0], sample.ends[1] - grid.edges[-1]) > SLIVER * prior.width
         return grid
 
     def at_own_cuts(self, sample: Sample) -> Grid:

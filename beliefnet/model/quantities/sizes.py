@@ -15,8 +15,8 @@ SMOOTH_TABLES, SLICED_TABLES, FEW_QUANTITIES = 20, 3, 6  # past so many, each ge
 MOST_SMOOTH_ENTRIES, ALL_SMOOTH_ENTRIES = 900_000, 1_800_000  # where there are few such tables
 
 
-def interval_counts(splitting: Splitting, tests: Iterable[str] = ()) -> dict[str, int]:
-    """The results of the `tests` are to be listed in every combination."""
+def interval_counts(splitting: Splitting, tests: Iterable[str] = (), read: Iterable[str] = ()) -> dict[str, int]:
+    """The results of the `tests` are to be listed in every combination. The numbers of the `read` are known."""
     network, definitions = splitting.network, splitting.definitions
     counts = {name: float(MOST_INTERVALS) for name in definitions if splitting.is_quantity(name)}
 
@@ -48,6 +48,10 @@ def interval_counts(splitting: Splitting, tests: Iterable[str] = ()) -> dict[str
     ):
         share_out(clique, CLIQUE_ENTRIES)
     share_out(list(tests), TEST_ENTRIES, FEWEST_FOR_A_TEST)
+    for name in read:  # its intervals would multiply the outcomes that a risk attitude weighs, and tell nothing
+        users = [each.kind for each in definitions.values() if name in each.inputs]
+        if set(users) == {"utility"} and set(network.children[network.index[name]]) <= set(network.utilities):
+            counts[name] = FEWEST_INTERVALS
     return {name: int(count + 1e-9) for name, count in counts.items()}
 
 

@@ -54,7 +54,7 @@ def _(beliefs: BeliefsOfQuantities) -> Document:
         notes.append(f"The mean and SD of {listing(rough)} are rough, as a heavy tail or a tight loop makes them.")
     named = [name for name in beliefs if name in query.declared and len(query.declared[name].states) > 1]
     if others := [name for name in beliefs if name in named or name not in quantities]:
-        document.append(belief_table(beliefs, others, {**beliefs.settled(), **quantities}))
+        document.append(belief_table(beliefs, others, beliefs.settled()))
         if (error := max((max(each) for each in beliefs.errors.values()), default=0)) > 1e-7:
             notes.append(f"The cutting may have moved the chances by up to {say_number(100 * error, 1)} points.")
     if beliefs.is_density:
