@@ -11,13 +11,11 @@ def open_to_far_tails(query: Query) -> set[str]:
     findings = [*query.findings, *query.done]
     seen, known = {each.variable for each in findings}, {each.variable for each in findings if each.state is not None}
     definitions = cutting.splitting.definitions
-
-    def is_known(name: str) -> bool:
-        own = definitions[name]
+    for name, own in definitions.items():  # a function of known numbers is known too
         is_function = own.kind == "quantity" and not own.context and not own.expression.has_distribution
-        return network.index[name] in known or (is_function and all(map(is_known, own.inputs)))
-
-    short = {network.index[name] for name, grid in cutting.grids.items() if grid.stops_short and not is_known(name)}
+        if is_function and known.issuperset(network.index[each] for each in own.inputs):
+            known.add(network.index[name])
+    short = {network.index[name] for name, grid in cutting.grids.items() if grid.stops_short} - known
 
     def is_decided(variable: int) -> bool:
         """Say whether it turns on one quantity that is noisy or seen, and each state lies within that one's cuts."""
