@@ -18,7 +18,7 @@ from beliefnet.analysis.influence_diagrams.diagram import joint_prospects
 from beliefnet.analysis.influence_diagrams.prospects import Scale
 from beliefnet.analysis.influence_diagrams.solver import Solver
 from beliefnet.inference.engine import Findings
-from beliefnet.inference.factors import Scope, with_repeated_axes
+from beliefnet.inference.factors import Scope, align, with_repeated_axes
 from beliefnet.model.errors import TooLargeError
 from beliefnet.model.graph import reachable
 from beliefnet.model.network import Network
@@ -26,6 +26,7 @@ from beliefnet.model.nodes import Chance, Decision, Node
 from beliefnet.model.tables import Array
 
 MOST_ENTRIES = 30_000_000  # in one table of a stage
+ENTRY = -1  # stands in scopes for an axis of beliefs
 
 
 class Stage(NamedTuple):
@@ -115,12 +116,15 @@ def _size(network: Network, variables: Iterable[int]) -> int:
     return math.prod(len(network.nodes[variable].states) for variable in variables)
 
 
-def check_entries(count: int, stage: Stage, network: Network) -> None:
+def check_entries(count: int, stage: Stage, solver: Solver) -> None:
     if count > MOST_ENTRIES:
+        network = solver.query.network
+        draws = [_size(network, [hidden]) for hidden in network.hidden if hidden in (*stage.entering, *stage.carried)]
+        why = f" Uncertain parameters multiply it by their {draws[0]:,} draws: the base case has none." if draws else ""
         raise TooLargeError(
             f"An exact strategy needs a table of about 10^{math.log10(count):.0f} numbers at the decision "
             f"{network.nodes[stage.decision].name}, and the limit is {MOST_ENTRIES:,}. Offer fewer tests, give a "
-            "budget, or give the first decisions and results as evidence."
+            f"budget, or give the first decisions and results as evidence.{why}"
         )
 
 
@@ -149,18 +153,54 @@ def _uniform(node: Any) -> Node:
     return Chance(node.name, node.states, table=np.full(len(node.states), 1 / len(node.states)), present=node.present)
 
 
-def transition(solver: Solver, stage: Stage, *, is_first: bool) -> Array:
-    """Return the chances in a stage, indexed [earlier options][entering][observed][test 1]...[test n][carried]."""
+def _chances(solver: Solver, stage: Stage, axes: Scope, *, is_first: bool) -> Array:
+    """Return the joint of these distinct variables, given the earlier options and the entering nodes among them."""
     query, network = solver.query, solver.query.network
-    axes = (*stage.earlier, *stage.entering, *stage.observed, *stage.tests, *stage.carried)
-    check_entries(_size(network, axes), stage, network)
+    check_entries(_size(network, axes), stage, solver)
     findings = [finding for finding in query.findings if is_first or finding.variable in network.decisions]
     seen = [finding.variable for finding in findings if is_first]
     part = _Part(solver, network, (*axes, *seen, stage.decision), stage.entering, findings)
-    joint = part.engine.joint(part.findings, part.places(dict.fromkeys(axes))).probabilities
-    joint = joint * _size(network, stage.earlier + stage.entering)
-    groups = (stage.earlier, stage.entering, stage.observed, *((test,) for test in stage.tests), stage.carried)
-    return with_repeated_axes(np.asarray(joint), axes).reshape([_size(network, group) for group in groups])
+    joint = part.engine.joint(part.findings, part.places(axes)).probabilities
+    return np.asarray(joint * _size(network, stage.earlier + stage.entering))
+
+
+def shape_within(solver: Solver, stage: Stage) -> list[int]:
+    """Return the sizes of [observed][test 1]...[test n][carried]."""
+    return [_size(solver.query.network, group) for group in (stage.observed, *zip(stage.tests), stage.carried)]
+
+
+def transition(solver: Solver, stage: Stage, *, is_first: bool) -> Array:
+    """Return the chances in a stage, indexed [earlier options][entering][observed][test 1]...[test n][carried]."""
+    network = solver.query.network
+    axes = (*stage.earlier, *stage.entering, *stage.observed, *stage.tests, *stage.carried)
+    check_entries(_size(network, axes), stage, solver)
+    table = with_repeated_axes(_chances(solver, stage, tuple(dict.fromkeys(axes)), is_first=is_first), axes)
+    return table.reshape(_size(network, stage.earlier), _size(network, stage.entering), *shape_within(solver, stage))
+
+
+def carry_into(solver: Solver, stage: Stage, beliefs: Array, options: np.ndarray, *, is_first: bool) -> Array:
+    """Multiply beliefs [entry][entering] by `transition` at each entry's earlier options.
+
+    A node that stays in the belief takes one axis here, not two. The parameters' draw is one, with thousands of states.
+    """
+    network, within = solver.query.network, (*stage.observed, *stage.tests, *stage.carried)
+    staying = tuple(variable for variable in stage.entering if variable in within)
+    leaving = tuple(variable for variable in stage.entering if variable not in within)
+    new = tuple(variable for variable in dict.fromkeys(within) if variable not in staying)
+
+    def sizes(variables: Scope) -> list[int]:
+        return [_size(network, [variable]) for variable in variables]
+
+    table = _chances(solver, stage, (*stage.earlier, *staying, *leaving, *new), is_first=is_first)
+    table = table.reshape(-1, *(_size(network, group) for group in (staying, leaving, new)))
+    beliefs = align(beliefs.reshape(-1, *sizes(stage.entering)), (ENTRY, *stage.entering), (*staying, ENTRY, *leaving))
+    beliefs = beliefs.reshape(table.shape[1], len(options), -1)
+    joint = np.empty((*beliefs.shape[:2], table.shape[-1]))
+    for option in np.unique(options).tolist():
+        joint[:, options == option] = beliefs[:, options == option] @ table[option]
+    joint = joint.reshape(*sizes(staying), len(options), *sizes(new))
+    joint = align(joint, (*staying, ENTRY, *new), (ENTRY, *dict.fromkeys(within)))
+    return with_repeated_axes(joint, within).reshape(len(options), *shape_within(solver, stage))
 
 
 def rewards(solver: Solver, stage: Stage, prices: Sequence[float]) -> tuple[Array, Array]:
@@ -172,7 +212,7 @@ def rewards(solver: Solver, stage: Stage, prices: Sequence[float]) -> tuple[Arra
     shape = (-1, _size(network, stage.rewarded[:-1]), _size(network, [stage.decision]), _size(network, stage.carried))
     if not stage.utilities:
         return np.full((1, *shape[1:]), _sunk_worth(solver, stage)), np.zeros((1, *shape[1:]))
-    check_entries(_size(network, given) * len(prices), stage, network)
+    check_entries(_size(network, given) * len(prices), stage, solver)
     uniform = stage.carried
     if solver.attitude:
         network = solver.attitude.paying_one_of(prices)

@@ -12,7 +12,7 @@ import numpy as np
 
 from beliefnet.analysis.influence_diagrams.restrictions import allowed_options, known_states, no_option_left
 from beliefnet.analysis.influence_diagrams.solver import Solver
-from beliefnet.analysis.influence_diagrams.stages import Stage, check_entries, rewards, transition
+from beliefnet.analysis.influence_diagrams.stages import Stage, carry_into, check_entries, rewards, shape_within
 from beliefnet.model.errors import NetworkError, TooLargeError
 from beliefnet.model.formulas.evaluation import UNSEEN
 from beliefnet.model.tables import Array
@@ -52,17 +52,12 @@ class StageGraph:
     def __init__(self, graph: "BeliefGraph", stage: Stage, entering: Entering, *, is_first: bool) -> None:
         self.solver, self.stage, self.network = graph.solver, stage, graph.solver.query.source
         self._graph, self._entering, self.entries = graph, entering, len(entering.paid)
-        table = transition(self.solver, stage, is_first=is_first)
-        _, _, self.observations, *self._sizes, carried = table.shape
+        self.observations, *self._sizes, carried = shape_within(self.solver, stage)
         cells = math.prod(size + 1 for size in self._sizes)
-        check_entries(self.entries * self.observations * cells * carried, stage, self.network)
+        check_entries(self.entries * self.observations * cells * carried, stage, self.solver)
         graph.expect(self.entries * self.observations * cells if graph.budget == math.inf else 0, stage)
-        joint, options = (
-            np.empty((self.entries, *table.shape[2:])),
-            self._combined(stage.earlier, entering.codes, self.entries),
-        )
-        for option in np.unique(options).tolist():
-            joint[options == option] = np.tensordot(entering.beliefs[options == option], table[option], axes=1)
+        options = self._combined(stage.earlier, entering.codes, self.entries)
+        joint = carry_into(self.solver, stage, entering.beliefs, options, is_first=is_first)
         for axis in range(2, joint.ndim - 1):  # a last place on each test's axis, for "not bought"
             joint = np.concatenate([joint, joint.sum(axis, keepdims=True)], axis)
         self._joint = joint.reshape(-1, cells, carried)
