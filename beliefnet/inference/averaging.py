@@ -8,12 +8,13 @@ evidence reweights the draws, and every analysis is exact given them.
 import functools
 import math
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
-from beliefnet.inference.draws import Sampling, power_of_two
+from beliefnet.inference.draws import FEWEST_EFFECTIVE_DRAWS, Sampling, check_weights, power_of_two
+from beliefnet.inference.engine import Engine, Findings
 from beliefnet.inference.limits import check_memory
 from beliefnet.model.errors import NetworkError
 from beliefnet.model.formula_tables import cost_at
@@ -61,16 +62,12 @@ def sharing_parameters(network: Network, spread_utilities: bool = False) -> list
 
 def build_averaged(network: Network, sampling: Sampling, spread_utilities: bool) -> Network:
     shared = sharing_parameters(network, spread_utilities)
-    alone = [variable for variable, names in network.table_sources.items() if names and variable not in shared]
     nodes: list[Any] = list(network.base_case.nodes)
-    for variable, fields in _means(network, alone, sampling).items():
+    for variable, fields in _means(network, _alone(network, shared), sampling).items():
         nodes[variable] = nodes[variable].with_checked(**fields)
     if shared:
-        entries = sum(_entries(network, variable) for variable in shared)
-        count = power_of_two(min(sampling.draws * SHARED_DRAWS_SHARE, MOST_SHARED_DRAWS, MOST_SHARED_ENTRIES / entries))
-        count = max(count, FEWEST_DRAWS)
-        check_memory(40 * count * entries, "Let fewer or smaller tables share an uncertain parameter")
-        values = network.parameters.draw(sobol_levels(network.parameters.dimensions, count, [sampling.seed, STREAM]))
+        count = _count_shared_draws(network, shared, sampling)
+        values = _shared_draws(network, count, sampling)
         name = max(network, key=len) + " draw"  # longer than any name, so it is new
         for variable in shared:
             table = network.table_at(variable, values)
@@ -80,30 +77,61 @@ def build_averaged(network: Network, sampling: Sampling, spread_utilities: bool)
     return network.base_case.copy_with(nodes)
 
 
+def _alone(network: Network, shared: list[int]) -> list[int]:
+    return [variable for variable, names in network.table_sources.items() if names and variable not in shared]
+
+
+def fewest_draws(network: Network, plain: Network, sampling: Sampling) -> dict[str, int]:
+    """Return, for each uncertain parameter, the fewest draws of it behind a table of the `averaged` network."""
+    shared = [child for hidden in plain.hidden for child in plain.children[hidden]]
+    draws = dict.fromkeys(network.parameters.uncertain, math.prod(_rounds(network, _alone(network, shared), sampling)))
+    for name in set[str]().union(*map(network.table_sources.__getitem__, shared)):
+        draws[name] = len(plain.nodes[plain.hidden[0]].states)
+    return draws
+
+
+def _count_shared_draws(network: Network, shared: list[int], sampling: Sampling) -> int:
+    entries = sum(_entries(network, variable) for variable in shared)
+    count = power_of_two(min(sampling.draws * SHARED_DRAWS_SHARE, MOST_SHARED_DRAWS, MOST_SHARED_ENTRIES / entries))
+    count = max(count, FEWEST_DRAWS)
+    check_memory(40 * count * entries, "Let fewer or smaller tables share an uncertain parameter")
+    return count
+
+
+def _shared_draws(network: Network, count: int, sampling: Sampling) -> dict[str, Any]:
+    return network.parameters.draw(sobol_levels(network.parameters.dimensions, count, [sampling.seed, STREAM]))
+
+
 def _entries(network: Network, variable: int) -> int:
     return math.prod(len(network.state_index[each]) or 1 for each in (*network.parents[variable], variable))
+
+
+def _rounds(network: Network, variables: list[int], sampling: Sampling) -> tuple[int, int]:
+    """Return how many rounds of draws the means of these tables take, and the draws in each."""
+    nodes: Any = network.nodes
+    entries = sum(_entries(network, variable) for variable in variables) + len(network.parameters)
+    work = entries + ENTRIES_OF_A_RULE * sum(isinstance(nodes[variable].table, Rule) for variable in variables)
+    draws = max(FEWEST_DRAWS, sampling.draws * min(1, ENTRIES_PER_DRAW / work))
+    count = power_of_two(min(draws, MOST_AT_ONCE, ENTRIES_AT_ONCE / entries))
+    return math.ceil(draws / count), count
 
 
 def _means(network: Network, variables: list[int], sampling: Sampling) -> dict[int, dict[str, Any]]:
     """Return the mean `table` of each of these variables, and the mean of each `cost` that is a formula."""
     nodes: Any = network.nodes
-    costs = {v: node.cost for v, node in enumerate(nodes) if isinstance(getattr(node, "cost", None), str)}
-    costs = {variable: cost for variable, cost in costs.items() if variable not in network.conditions.costs}
+    costs = [v for v, node in enumerate(nodes) if isinstance(getattr(node, "cost", None), str)]
+    costs = [variable for variable in costs if variable not in network.conditions.costs]
     if not variables and not costs:
         return {}
-    entries = sum(_entries(network, variable) for variable in variables) + len(network.parameters)
-    work = entries + ENTRIES_OF_A_RULE * sum(isinstance(nodes[variable].table, Rule) for variable in variables)
-    draws = max(FEWEST_DRAWS, sampling.draws * min(1, ENTRIES_PER_DRAW / work))
-    count = power_of_two(min(draws, MOST_AT_ONCE, ENTRIES_AT_ONCE / entries))
-    rounds = math.ceil(draws / count)
+    rounds, count = _rounds(network, variables, sampling)
     sums: dict[tuple[int, str], Any] = Counter()
     for number in range(rounds):
         levels = sobol_levels(network.parameters.dimensions, count, [sampling.seed, STREAM + 1, number])
         values = network.parameters.draw(levels)
         for variable in variables:
             sums[variable, "table"] += _mean(network.table_at(variable, values))
-        for variable, cost in costs.items():
-            sums[variable, "cost"] += _mean_cost(nodes[variable].name, cost, values)
+        for variable in costs:
+            sums[variable, "cost"] += _mean_cost(nodes[variable], values)
     means: dict[int, dict[str, Any]] = {variable: {} for variable, _ in sums}
     for (variable, field), total in sums.items():
         means[variable][field] = frozen(np.asarray(total / rounds)) if field == "table" else total / rounds
@@ -115,8 +143,22 @@ def _mean(table: Array) -> Array:
     return np.asarray(table[..., 0] + (table - table[..., :1]).mean(axis=-1))
 
 
-def _mean_cost(node: str, cost: str, values: Mapping[str, Any]) -> float:
-    drawn = np.atleast_1d(cost_at(cost, values))
-    if not 0 <= (mean := float(_mean(drawn))) < math.inf:
-        raise NetworkError(f"{node}: its cost, “{cost}”, has a mean of {mean:g}, and must be at least zero.")
+def _mean_cost(test: Any, values: Mapping[str, Any], weights: Array | None = None) -> float:
+    drawn = np.atleast_1d(cost_at(test.cost, values))
+    if not 0 <= (mean := float(_mean(drawn) if weights is None else drawn @ weights)) < math.inf:
+        raise NetworkError(f"{test.name}: its cost, “{test.cost}”, has a mean of {mean:g}, and must be at least zero.")
     return mean
+
+
+def mean_costs_given(
+    network: Network, tests: Iterable[int], base: Engine, findings: Findings, sampling: Sampling
+) -> dict[int, float]:
+    """Return these tests' uncertain costs, with the draws reweighted by the evidence. `base` has the base case."""
+    above = base.factors.ancestors([finding.variable for finding in findings])
+    varying = [variable for variable in above if network.table_sources.get(variable)]
+    count = _count_shared_draws(network, varying, sampling)
+    values = _shared_draws(network, count, sampling)
+    engine, draw = base.with_draws(network.base_case, {v: network.table_at(v, values) for v in varying}, count)
+    weights = engine.joint(findings, (draw,)).probabilities
+    check_weights(weights, min(FEWEST_EFFECTIVE_DRAWS, count / 8))
+    return {test: _mean_cost(network.nodes[test], values, weights) for test in tests}

@@ -18,6 +18,18 @@ def say_bits(bits: float | None) -> str:
     return "" if bits is None else f"{bits:.4f}" if bits >= 0.00005 else f"{bits:.1g}"
 
 
+def say_drawn_percent(chance: float, error: float) -> str:
+    """Write a chance that was found by simulation, which cannot show that something never or always happens.
+
+    >>> say_drawn_percent(0.25, 0.01), say_drawn_percent(0, 0.01), say_drawn_percent(1, 0.00003)
+    ('25%', '<3%', '>99.9%')
+    """
+    least = min(0.5, max(0.001, 3 * error))
+    if chance <= 0:
+        return f"<{say_percent(least)}"
+    return f">{say_percent(1 - least)}" if chance > 1 - 1e-12 else say_percent(chance)
+
+
 def remark(candidate: Candidate) -> str:
     """Say in a few words why a candidate is worth something or nothing."""
     if candidate.is_parameter:
@@ -28,7 +40,7 @@ def remark(candidate: Candidate) -> str:
         return {
             "known": "known already",
             "independent": "independent: no open path",
-            "never_decisive": "informative, but never decisive",
+            "never_decisive": "connected, but never decisive",
             "uninformative": "connected, but the numbers cancel",
         }[candidate.reason]
     if candidate.value is None:

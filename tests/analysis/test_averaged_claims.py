@@ -1,5 +1,7 @@
 """What is said, and refused, about answers that are averaged over parameters."""
 
+from functools import partial
+
 import pytest
 
 import beliefnet as bn
@@ -78,3 +80,80 @@ def test_a_pair_within_its_error_shows_the_difference_of_its_figures():
     parameters = bn.Parameter("x", "normal(1, 1)"), bn.Parameter("y", "normal(0, 0.0001)")
     network = bn.Network([*parameters, bn.Decision("D", ["a", "b"]), bn.Utility("U", formula="(x + y) * (D == 'b')")])
     assert "additive, within the error" in str(bn.value_together(network, ["x", "y"]))
+
+
+def test_a_pair_that_is_clearly_more_than_its_sum_is_not_called_additive():
+    parameters = bn.Parameter("x", "normal(0, 1)"), bn.Parameter("y", "normal(0, 1)")
+    network = bn.Network([*parameters, bn.Decision("D"), bn.Utility("U", formula="(x + y - 1.5) * (D == 'yes')")])
+    (pair,) = bn.value_together(network, ["x", "y"], draws=2048).pairs
+    assert (pair.relation, pair.synergy) == ("complements", pytest.approx(0.1048 - 2 * 0.0293, abs=0.01))
+
+
+def guarding(loss, *nodes):
+    test = bn.Chance("Test", table=0.5, cost=1)
+    return bn.Network(
+        [*nodes, test, bn.Decision("Guard"), bn.Utility("U", formula=f"-1 if Guard == 'yes' else -{loss}")]
+    )
+
+
+LOAD = bn.Parameter("load", "normal(0, 1)")
+
+
+@pytest.mark.parametrize("ask", [bn.decide, bn.value_of_information, bn.best_tests, bn.plan_tests])
+def test_a_payoff_too_rare_to_be_drawn_that_turns_the_choice_is_refused(ask):
+    with pytest.raises(bn.PrecisionError, match=r"Values of load beyond about 4\.17"):
+        ask(guarding("1e9 * (load > 5.5)", bn.Parameter("other", "normal(0, 1)"), LOAD))  # truly -19
+
+
+def test_so_is_one_in_shared_tables_or_under_a_risk_attitude():
+    tables = bn.Parameter("p", "beta(1e-5, 1)"), bn.Chance("A", table="p"), bn.Chance("B", table="p")
+    with pytest.raises(bn.PrecisionError, match="Values of p"):
+        bn.decide(guarding("1e6 * (A == 'yes') * (B == 'yes')", *tables))  # truly -5
+    network = guarding("15 * (load > 4.6)", LOAD)
+    assert bn.decide(network).best == "no"
+    with pytest.raises(bn.PrecisionError, match="Values of load"):
+        bn.decide(network, risk=bn.Exponential(1))  # truly -2.07
+
+
+def test_a_rare_payoff_that_leaves_the_choice_is_in_the_error():
+    advice = bn.decide(guarding("1e9 * (load > 6.5)", LOAD))
+    assert advice.errors["no"] == pytest.approx(0.0402, rel=0.5)  # what is missed
+    assert ">99.9%" in str(advice)
+    assert "100%" not in str(advice)
+
+
+def test_a_table_that_is_invalid_only_far_beyond_the_draws_is_answered():
+    network = guarding("10 * (A == 'yes')", bn.Parameter("p", "normal(0.5, 0.09)"), bn.Chance("A", table="p"))
+    assert bn.decide(network).options["no"] == pytest.approx(-5, abs=0.001)
+
+
+def with_uncertain_cost():
+    """A perfect test is worth 50. After X = yes, p is beta(1.5, 0.5), and the test costs 60."""
+    return bn.Network(
+        [
+            bn.Parameter("p", "beta(0.5, 0.5)"),
+            bn.Chance("X", table="p"),
+            bn.Chance("H", table=0.5),
+            bn.Chance("T", parents=["H"], table=[[1, 0], [0, 1]], cost="80 * p"),
+            bn.Decision("D"),
+            bn.Utility("U", ["D", "H"], [[100, -100], [0, 0]]),
+        ]
+    )
+
+
+def test_evidence_moves_an_uncertain_cost():
+    network = with_uncertain_cost()
+    assert bn.value_of_information(network, {"X": "yes"})["T"].cost == pytest.approx(60, abs=0.01)
+    nets = [bn.plan_tests(network, seen).net for seen in ({"X": "yes"}, {}, {"X": "no"})]
+    assert nets == pytest.approx([0, 10, 30], abs=0.01)
+
+
+def test_an_uncertain_cost_is_refused_where_its_mean_will_not_do():
+    network, risk = with_uncertain_cost(), bn.Exponential(50)
+    for ask in (bn.plan_tests, bn.best_tests, bn.value_of_information, partial(bn.value_together, nodes=["T"])):
+        with pytest.raises(bn.QuestionError, match="cost of T is uncertain, through p, and a risk attitude"):
+            ask(network, risk=risk)
+    assert bn.plan_tests(network, risk=risk, costs={"T": 1}).tests == ("T",)
+    with pytest.raises(bn.QuestionError, match="seeing X could change its mean"):
+        bn.plan_tests(network, costs={"X": 1})
+    assert bn.best_tests(network, costs={"X": 1}).net == pytest.approx(10, abs=0.01)

@@ -187,7 +187,7 @@ def test_the_tiger():
     advice = bn.decide(tiger(50))
     assert (advice.expected_utility, advice.optimal, advice.best) == (pytest.approx(52.88805332), True, "listen")
     assert bn.decide(tiger(20, 0.95)).expected_utility == pytest.approx(11.87956873)
-    assert "10% to 90% choose listen" in " ".join(repr(advice).split())
+    assert "15% to 85% choose listen" in " ".join(repr(advice).split())  # one growl either way
     assert json.dumps(pickle.loads(pickle.dumps(advice)).to_dict())
 
 
@@ -229,9 +229,24 @@ def test_many_rules_are_all_shown_and_say_to_buy_a_second_test():
     )
     rules = tuple(bn.BeliefRule(t, t, 0, 1, lines) for t in range(40))
     policy = bn.CompactPolicy(dict.fromkeys(range(1, 41), lines), {}, ("H", "ok"), rules, {}, 0)
-    said = "test A: if pos, test B (if pos, choose fix; if neg, choose wait); if neg, choose wait"
+    said = "test A: • if pos, test B (if pos, choose fix; if neg, choose wait) • if neg, choose wait"
     text = " ".join(str(policy).split())
-    assert (text.count(said), "only while they are followed" in text) == (40, True)
+    assert (text.count(said), "not thresholds" in text) == (40, True)
+
+
+def test_the_situations_that_come_first_are_shown_however_unlikely():
+    lines = {n: (bn.PolicyLine(((f"A[{n}]", "pos"),), ((f"D[{n}]", "fix"),), n + 1),) for n in range(1, 31)}
+    lines[31] = (bn.PolicyLine((("A[31]", "pos"),), (("D[31]", "fix"),)),)
+    text = str(bn.CompactPolicy(lines, {n: n / 31 for n in lines}, None, (), {}, 0))
+    assert ("A[2] = pos" in text, "A[30] = pos" in text, "11 later situations" in text) == (True, False, True)
+
+
+def test_values_of_information_over_steps_are_present_values_and_are_refused_at_once_if_too_many():
+    net = bn.load("bridge")
+    short = net.replace(replace(net.slices, steps=2))
+    assert "present values, discounted by 3% a step" in str(bn.value_of_information(short))
+    with pytest.raises(bn.TooLargeError, match="131,072 histories"):
+        bn.value_of_information(net.replace(replace(net.slices, steps=18)))
 
 
 def test_planning_again_after_many_steps():
@@ -308,6 +323,17 @@ def test_an_effect_in_money_needs_its_price():
         advice.cost_per_effect("Cost", "Years")
     effects = [advice.cost_per_effect("Cost", "Years", price=price)["mono"].effect for price in ("wtp", 1)]
     assert effects == pytest.approx([7.991206646, 20 * 7.991206646])
+    with pytest.raises(bn.QuestionError, match="Cost is not a multiple of wtp"):
+        advice.cost_per_effect("Years", "Cost", price="wtp")
+
+
+def test_the_price_of_an_effect_that_is_a_quantity():
+    years = bn.Quantity("Years", "normal(2, 1) if D == 'yes' else normal(1, 1)")
+    utilities = bn.Utility("Health", formula="wtp * Years"), bn.Utility("Cost", ["D"], [-5, 0])
+    advice = bn.decide(bn.Network([bn.Decision("D"), years, *utilities], parameters={"wtp": 20}))
+    assert advice.cost_per_effect("Cost", "Health", price="wtp")["yes"].ratio == pytest.approx(5, rel=0.01)
+    with pytest.raises(bn.QuestionError, match="Health is multiplied by wtp"):
+        advice.cost_per_effect("Cost", "Health")
 
 
 def test_a_mix_of_two_options_can_dominate_a_third():

@@ -108,3 +108,22 @@ def test_evidence_cannot_choose_a_closed_option():
     assert caught.value.nodes == ("Sign", "Act")
     advice = bn.decide(problem(prior=0.5), {"Sign": "yes", "Act": "bold"})
     assert advice.expected_utility == pytest.approx(40 * 0.6 / 1.05 - 10)
+
+
+def test_a_question_about_a_node_that_opens_an_option():
+    network = problem("Sign != 'yes'", sign_is_observed=False, prior=0.4)
+    for ask in (bn.coarsest_reading, lambda *asked: bn.value_of_question(*asked, ["yes"])):
+        with pytest.raises(bn.QuestionError, match="Seeing Sign changes which options there are"):
+            ask(network, "Sign")
+    # Bold after a sign, and otherwise none, against mild throughout.
+    expected = 0.4 * 0.6 * 30 - 0.6 * 0.45 * 10 - 0.8
+    assert bn.value_of_question(network, "Test", ["yes"], unknown="Sign").unknown_value == pytest.approx(expected)
+
+
+def test_the_draws_are_carried_from_stage_to_stage():
+    """One toss can be bought before each of two bets on a coin. After heads, p is beta(2, 1)."""
+    tosses = [bn.Chance(f"Toss{n}", table="p", cost=1, when=[f"Bet{n}"]) for n in (1, 2)]
+    bets = bn.Decision("Bet1"), bn.Decision("Bet2", observes=["Bet1"])
+    wins = [bn.Utility(f"Win{n}", formula=f"(Bet{n} == 'yes') * 60 * (p - 0.5)") for n in (1, 2)]
+    plan = bn.plan_tests(bn.Network([bn.Parameter("p", "uniform(0, 1)"), *tosses, *bets, *wins]))
+    assert (plan.tests, plan.net) == (("Toss1",), pytest.approx(2 * 0.5 * 60 * (2 / 3 - 0.5) - 1, abs=0.01))

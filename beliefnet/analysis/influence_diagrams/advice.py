@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from beliefnet.analysis.evidence.query import Query
-from beliefnet.analysis.influence_diagrams.cost_effectiveness import CostEffectiveness, check_has_no_price, frontier
+from beliefnet.analysis.influence_diagrams.cost_effectiveness import CostEffectiveness, frontier, price_of_effect
 from beliefnet.analysis.influence_diagrams.diagram import Diagram
+from beliefnet.analysis.influence_diagrams.payoffs_by_draw import chance_best
 from beliefnet.analysis.influence_diagrams.policies import Policy, policy_of
+from beliefnet.analysis.influence_diagrams.rare_tails import missed_by_option
 from beliefnet.analysis.influence_diagrams.risk import count_outcomes, total_utility
 from beliefnet.analysis.influence_diagrams.solver import Solver
 from beliefnet.analysis.influence_diagrams.strategy import Strategy, solve
@@ -23,10 +24,9 @@ from beliefnet.inference.draws import nodes_with_sample_sizes
 from beliefnet.inference.limits import check_listing
 from beliefnet.model.display import Result
 from beliefnet.model.errors import PrecisionError, QuestionError, TooLargeError
-from beliefnet.model.formulas.syntax import looks_like_formula
 from beliefnet.model.names import Names
 from beliefnet.model.network import Network
-from beliefnet.model.odds import read_number, shares_of
+from beliefnet.model.odds import shares_of
 from beliefnet.model.tables import Array
 
 MOST_LISTED_COMBINATIONS, MOST_COMBINATIONS_BY_DRAW = 100_000, 200
@@ -116,13 +116,15 @@ class Advice(Result):
         """The standard error of each option's worth, and last of the gap between the two best."""
         leaders = np.argsort(list(self.options.values()))[-2:]
 
-        def figures(query: Query) -> list[float]:
-            worths = self._option_worths(self._solver.on(query))
+        def with_lead(worths: Any) -> list[float]:
             return [*worths, worths[leaders[-1]] - worths[leaders[0]]]
 
-        if not (self._solver.query.is_approximate and self.options):
+        solver = self._solver
+        if not (solver.query.is_approximate and self.options):
             return [0.0] * (len(self.options) + 1)
-        return list(self._solver.query.standard_errors(figures).tolist())
+        scatter = solver.query.standard_errors(lambda query: with_lead(self._option_worths(solver.on(query))))
+        missed = missed_by_option(solver, np.array(list(self.options.values())))
+        return list(np.hypot(scatter, with_lead(missed)).tolist())
 
     def _option_worths(self, solver: Solver) -> list[float]:
         return solver.worths(np.array(list(option_prospects(solver.strategy).values())))
@@ -140,8 +142,6 @@ class Advice(Result):
     def _chances_best(self) -> tuple[Array, Array] | None:
         if not (self.options and (self.is_averaged or nodes_with_sample_sizes(self.network))):
             return None
-        from beliefnet.analysis.influence_diagrams.payoffs_by_draw import chance_best  # most commands never need it
-
         return chance_best(self._solver)
 
     @property
@@ -230,7 +230,8 @@ class Advice(Result):
         Raises
         ------
         QuestionError
-            If there are no options to compare, or the price is missing or not a fixed number above 0.
+            If there are no options to compare, or the price is missing, is not a fixed number above 0, or names a
+            parameter of which the effect is not a multiple.
 
         Examples
         --------
@@ -240,20 +241,9 @@ class Advice(Result):
         """
         if not self.totals:
             raise QuestionError("There are no options to compare.")
-        names, known = (
-            Names(list(next(iter(self.totals.values()))), "a utility node"),
-            self._solver.query.source.parameters,
-        )
+        names = Names(list(next(iter(self.totals.values()))), "a utility node")
         cost, effect = names.match(cost), names.match(effect)
-        if price is None:
-            check_has_no_price(self._solver.query.source, effect)
-            price = 1.0
-        if isinstance(price, str) and looks_like_formula(price):
-            if known.sources[name := known.index.match(price)]:
-                raise QuestionError(f"{name} is uncertain, so it cannot be divided out. Fix it at some value.")
-            price = known.base_values[name]
-        if not (each := read_number(price)) > 0:
-            raise QuestionError(f"The price of a unit of effect must be above 0, not {each:g}.")
+        each = price_of_effect(self._solver.query.declared, effect, price)
         figures = {option: (0.0 - own[cost], own[effect] / each) for option, own in self.totals.items()}
         return CostEffectiveness(self.given, cost, effect, frontier(figures))
 

@@ -1,6 +1,6 @@
 """Cost per unit of effect: incremental cost-effectiveness ratios (ICERs) along the efficient frontier."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -8,8 +8,16 @@ import numpy as np
 
 from beliefnet.model.display import Record
 from beliefnet.model.errors import NetworkError, QuestionError
+from beliefnet.model.formula_tables import formulas_in
+from beliefnet.model.formulas.evaluation import StateCodes, evaluate
+from beliefnet.model.formulas.syntax import looks_like_formula
 from beliefnet.model.names import Names, listing
 from beliefnet.model.network import Network
+from beliefnet.model.odds import read_number
+from beliefnet.model.parameters import Values
+from beliefnet.model.tables import Array
+
+POINTS_COMPARED = 32
 
 
 @dataclass(frozen=True)
@@ -75,31 +83,75 @@ class CostEffectiveness(Record):
         return [vars(each) for each in self.options]
 
 
-def check_has_no_price(network: Network, effect: str) -> None:
-    """Raise if the effect's node is exactly proportional to a fixed parameter, and so may be in money."""
+def price_of_effect(network: Network, effect: str, price: float | str | None) -> float:
+    """Return what the effect's node multiplies a unit of effect by. A parameter must really be such a factor."""
     from beliefnet.inference.cohorts import declared_network
 
     network = declared_network(network)
+    known = network.parameters
+    if price is None:
+        fixed = [name for name, each in known.items() if each.kind == "fixed" and known.base_values[name] not in (0, 1)]
+        if prices := _factors_of(network, effect, fixed):
+            raise QuestionError(
+                f"{effect} is multiplied by {listing(prices)}, so it may not be in units of effect. Give "
+                f"{listing(prices, 'or')} as the price to divide that out, or a price of 1 to leave it in."
+            )
+        return 1.0
+    if isinstance(price, str) and looks_like_formula(price):
+        if known.sources[name := known.index.match(price)]:
+            raise QuestionError(f"{name} is uncertain, so it cannot be divided out. Fix it at some value.")
+        if (price := known.base_values[name]) > 0 and not _factors_of(network, effect, [name]):
+            raise QuestionError(
+                f"{effect} is not a multiple of {name}, so that is not the price of a unit of effect. Give the "
+                f"parameter or number that multiplies the whole of {effect}."
+            )
+    if not (each := read_number(price)) > 0:
+        raise QuestionError(f"The price of a unit of effect must be above 0, not {each:g}.")
+    return each
+
+
+def _factors_of(network: Network, effect: str, names: Collection[str]) -> list[str]:
+    """Return those of these parameters to which the effect's node is exactly proportional."""
     known, copies = network.parameters, network.timeline.at_every_step([effect]) if network.timeline else [effect]
-    used = list(dict.fromkeys(n for each in copies for n in network.table_parameters.get(network.index[each], ())))
+    used = [name for each in copies for name in _names_in(network, network.index[each]) if name in known]
+    used = list(dict.fromkeys(used))
     for name in used:
         formula = known[name].formula
         used += [each for each in (formula.names if formula else ()) if each in known and each not in used]
+    # Not in the base case, where an uncertain effect may be just 0.
+    levels = np.random.default_rng(0).random((known.dimensions, POINTS_COMPARED))
+
+    def utilities(name: str, share: float) -> Array:
+        values = known.draw(levels, {name: share * known.base_values[name]})
+        return np.concatenate([_utilities_at(network, network.index[each], values).ravel() for each in copies])
 
     def is_proportional(name: str) -> bool:
         try:
-            scaled = network.at({name: 0.75 * known.base_values[name]})
-        except NetworkError:  # it is in a probability too, so it is no price
+            own, scaled = utilities(name, 1), utilities(name, 0.75)
+        except NetworkError:  # the formulas do not allow that value, so it is no price
             return False
-        pairs = [(scaled.table(each), 0.75 * network.table(each)) for each in copies]
-        return any(own.any() for _, own in pairs) and all(np.allclose(*pair, rtol=1e-9, atol=0) for pair in pairs)
+        return bool(own.any() and np.allclose(scaled, 0.75 * own, rtol=1e-9, atol=0, equal_nan=True))
 
-    fixed = (name for name in sorted(used) if known[name].kind == "fixed" and known.base_values[name] not in (0, 1))
-    if prices := list(filter(is_proportional, fixed)):
-        raise QuestionError(
-            f"{effect} is multiplied by {listing(prices)}, so it may not be in units of effect. Give "
-            f"{listing(prices, 'or')} as the price to divide that out, or a price of 1 to leave it in."
-        )
+    return list(filter(is_proportional, sorted(set(used).intersection(names))))
+
+
+def _names_in(network: Network, utility: int) -> Iterable[str]:
+    return (name for formula in formulas_in(vars(network.nodes[utility])["table"]) for name in formula.names)
+
+
+def _utilities_at(network: Network, utility: int, values: Values) -> Array:
+    """Return a node's utilities. A formula on quantities has no table, so it is tried at some values of its parents."""
+    node: Any = network.nodes[utility]
+    if utility not in network.uncut_tables:
+        return network.table_at(utility, values) if utility in network.base_tables else network.table(node.name)
+    rng, parents = np.random.default_rng(0), dict[str, Any]()
+    for name, parent in zip(node.parents, network.parents[utility], strict=True):
+        if parent in network.quantities:
+            parents[name] = rng.lognormal(0, 5, POINTS_COMPARED)
+        else:
+            states = network.state_index[parent]
+            parents[name] = StateCodes(rng.integers(len(states), size=POINTS_COMPARED), states)
+    return np.asarray(evaluate(node.table, {**values, **parents}))
 
 
 def frontier(figures: Mapping[str, tuple[float, float]]) -> tuple[CostedOption, ...]:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from beliefnet.analysis.influence_diagrams.diagram import joint_prospects
 from beliefnet.analysis.influence_diagrams.risk import RUIN
 from beliefnet.analysis.influence_diagrams.solver import Solver
 from beliefnet.inference.compiled.kernels import numbered_einsum
@@ -149,6 +150,12 @@ class PayoffsByDraw:
                     raise
         return DrawnPayoffs(*map(np.concatenate, zip(*parts, strict=True)))
 
+    def averaged(self) -> Array:
+        """Return the payoffs [cell] as the solver has them, averaged over its own draws."""
+        diagram, query = self.solver.diagram, self.solver.diagram.query
+        prospects = joint_prospects(query.engine, query.findings, self._variables, diagram.network.utilities).prospects
+        return diagram.restricted(diagram.scale.worth(prospects), self._variables, 0).reshape(self.cell)
+
     def _draw_rows(self, given: Mapping[Row, Array], count: int, rng: np.random.Generator) -> dict[int, Array]:
         tables = {}
         for variable, node in self.row_nodes.items():
@@ -254,4 +261,5 @@ def chance_best(solver: Solver) -> tuple[Array, Array]:
     """Return the chance that each option that is always open would prove best if the parameters were known."""
     options = solver.diagram.options_always_open()
     sums = sum(by_scrambling(shares_best(each.payoffs, options)) for each in PayoffsByDraw(solver).rounds())
-    return ratio_with_error(np.asarray(sums), np.sum(sums, axis=1))
+    chances, errors = ratio_with_error(np.asarray(sums), np.sum(sums, axis=1))
+    return chances, np.maximum(errors, 1 / solver.query.sampling.draws)  # nothing rarer than one draw can be seen

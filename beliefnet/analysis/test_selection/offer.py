@@ -11,6 +11,7 @@ from beliefnet.analysis.test_selection.backward_induction import Induction
 from beliefnet.analysis.test_selection.belief_graph import BeliefGraph
 from beliefnet.analysis.value_of_information.candidates import Costs, purchase_points, read_costs
 from beliefnet.analysis.value_of_information.objectives import ExpectedUtility, Objective
+from beliefnet.analysis.value_of_information.uncertain_costs import check_costs_stay
 from beliefnet.model.errors import BeliefNetError, QuestionError, TooLargeError, attempt
 from beliefnet.model.odds import read_number
 
@@ -40,6 +41,7 @@ class Offer:
             v for v in self.tests if v in conditions.costs and network.nodes[v].name not in self._given
         }
         conditional = self.varying_costs.union(conditions.tests.keys() & self.tests)
+        self.check_costs_stay(conditional)
         if not (self.solver and self.solver.diagram.remembers):
             for test in (test for test in conditional if conditions.named_by(test).intersection(self.tests)):
                 raise QuestionError(
@@ -53,6 +55,11 @@ class Offer:
             self.points = {test: self._in_its_own_step(test) for test in self.tests}
         is_later = any(points != (self.solver.before,) for points in self.points.values())
         self.has_stages = bool(conditional) or is_later or self.solver.diagram.is_restricted
+
+    def check_costs_stay(self, tests: Iterable[int]) -> None:
+        """Raise if what may be seen before one of these tests is bought could change the mean of its cost."""
+        seen = set(self.tests).union(*(self.solver.diagram.knowledge.values() if self.solver else ()))
+        check_costs_stay(self.objective.query, tests, self._given, seen)
 
     def _in_its_own_step(self, test: int) -> tuple[int, ...]:
         """A node that is made a test only here must not be bought before its step has come."""

@@ -9,6 +9,7 @@ from beliefnet.analysis.evidence.deciding_over_time import with_costs_at_every_s
 from beliefnet.analysis.evidence.query import Query
 from beliefnet.analysis.influence_diagrams.restrictions import known_states
 from beliefnet.analysis.influence_diagrams.solver import Solver
+from beliefnet.analysis.value_of_information.uncertain_costs import costs_moved_by_evidence
 from beliefnet.inference.factors import Scope
 from beliefnet.model.errors import NetworkError, QuestionError
 from beliefnet.model.names import listing
@@ -43,6 +44,7 @@ def find_candidates(
     network = query.network
     prices = network.derived(_own_costs)
     closed, now = _conditions_now(query, solver) if query.source.has_formulas and not any_stage else ({}, {})
+    now |= costs_moved_by_evidence(query)
     prices = prices | now if now else prices
     if costs is not None:
         prices = prices | {network.index[name]: cost for name, cost in read_costs(network, costs).items()}

@@ -25,6 +25,8 @@ from beliefnet.model.tables import Array
 
 Key = TypeVar("Key", bound=Hashable)
 
+CLEAR = 2  # standard errors, within which two figures cannot be told apart
+
 
 @dataclass(frozen=True)
 class Estimate:

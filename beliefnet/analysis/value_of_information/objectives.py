@@ -30,6 +30,7 @@ from beliefnet.analysis.value_of_information.candidates import (
     read_costs,
 )
 from beliefnet.analysis.value_of_information.mutual_information import plogp
+from beliefnet.analysis.value_of_information.uncertain_costs import check_costs_carry_no_risk
 from beliefnet.inference.factors import Scope, align, with_repeated_axes
 from beliefnet.model.errors import QuestionError, TooLargeError
 from beliefnet.model.nodes import Node
@@ -107,6 +108,10 @@ class Objective(ABC):
     def candidate(self, name: Any) -> int:
         return self.candidates([name]).variables[0]
 
+    def changes_options(self, variable: int) -> bool:
+        """Say whether seeing this node could open or close an option, which a mere report on it does not."""
+        return False
+
     def tests(self, names: Iterable[Any] | None, costs: Costs | None) -> Candidates:
         """Validate the named tests, or else take all nodes with a cost, and allow for them."""
         network, given = self.query.network, read_costs(self.query.network, costs)
@@ -120,8 +125,12 @@ class Objective(ABC):
         offered = find_tests(network, priced, deciding=self.unit == "utility")
         tests = tuple(v for v in found.variables if v in offered and network.nodes[v].name in priced)
         tests = tuple(v for v in tests if network.nodes[v].name not in found.left_out)
+        self.check_costs(tests, given)
         self.allow_for(tests)
         return Candidates(tests, found.costs, {name: why for name, why in found.left_out.items() if name in priced})
+
+    def check_costs(self, tests: Scope, given: Collection[str]) -> None:  # noqa: B027
+        """Raise if the costs of these tests cannot be weighed. `given` names those whose own costs are set aside."""
 
     def relevant(self) -> set[int]:
         """Return the nodes that could bear on the objective, beside any others that might be observed."""
@@ -317,6 +326,13 @@ class ExpectedUtility(Objective):
         """Whether a table can hold the problem. Otherwise each way of observing has to be solved by itself."""
         first, *later = self.diagram.knowledge
         return not later or (self.diagram.remembers and self.solver.before == first)
+
+    def changes_options(self, variable: int) -> bool:
+        return bool(self.diagram.opening_or_closing([variable]))
+
+    def check_costs(self, tests: Scope, given: Collection[str]) -> None:
+        if self.solver.attitude:
+            check_costs_carry_no_risk(self.query, tests, given)
 
     def value_of_seeing(self, variables: Scope) -> Gain:
         return self.solver.value_of_seeing(variables)

@@ -13,7 +13,7 @@ from beliefnet.analysis.influence_diagrams.risk import Risk
 from beliefnet.analysis.influence_diagrams.solver import Solver
 from beliefnet.analysis.value_of_information.candidates import read_cost
 from beliefnet.analysis.value_of_information.mutual_information import plogp
-from beliefnet.analysis.value_of_information.objectives import ExpectedUtility, objective_of
+from beliefnet.analysis.value_of_information.objectives import ExpectedUtility, Objective, objective_of
 from beliefnet.model.convert import NetworkLike
 from beliefnet.model.display import Record
 from beliefnet.model.errors import QuestionError
@@ -91,7 +91,7 @@ def coarsest_reading(
     Raises
     ------
     QuestionError
-        If there is nothing to decide, or the node is a consequence of the decision.
+        If there is nothing to decide, or the node is a consequence of the decision or can open an option.
     ImpossibleEvidenceError
         If the findings cannot all be true.
 
@@ -103,7 +103,7 @@ def coarsest_reading(
     """
     with Query(network, evidence, engine, do) as query:
         objective = ExpectedUtility(solver := Solver(query, risk=risk))
-        variable = objective.candidate(node)
+        variable = _asked_about(objective, node)
         value = objective.value_of_report(variable)
         if solver.attitude:  # the price keeps its size only if the actions that are best after paying it stay so
             objective = objective.on(solver.diagram.on(solver.attitude.paying(value)))
@@ -239,7 +239,7 @@ def value_of_question(
     Raises
     ------
     QuestionError
-        If a state is under two answers, or a misreading lacks its rate or its question.
+        If a state is under two answers, a misreading lacks its rate or its question, or the node can open an option.
     ImpossibleEvidenceError
         If the findings cannot all be true.
 
@@ -253,8 +253,9 @@ def value_of_question(
     with Query(network, evidence, engine, do) as query:
         objective = objective_of(query, target, risk=risk, memory=memory, before=before)
         real = objective.candidate(node if unknown is None else unknown)
-        unknown_value = objective.value_of_report(real)
-        variable = objective.candidate(node)
+        opens = objective.changes_options(real)
+        unknown_value = objective.value_of_seeing((real,)).amount if opens else objective.value_of_report(real)
+        variable = _asked_about(objective, node)
     states = query.network.state_index[variable]
     meant = _channel(states, answers)
     misread = meant if misread_as is None else _channel(states, misread_as)
@@ -277,6 +278,15 @@ def value_of_question(
         cost,
         understood - cost if target is None else None,
     )
+
+
+def _asked_about(objective: Objective, node: str) -> int:
+    if objective.changes_options(variable := objective.candidate(node)):
+        raise QuestionError(
+            f"Seeing {objective.query.network.nodes[variable].name} changes which options there are, and nothing says "
+            "whether a coarser or mistaken answer would. Ask for its value of information instead."
+        )
+    return variable
 
 
 def _channel(states: Names, answers: Answers) -> Array:

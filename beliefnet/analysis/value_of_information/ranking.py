@@ -9,6 +9,7 @@ import numpy as np
 from beliefnet.analysis.evidence.deciding_over_time import for_deciding, with_costs_at_every_step
 from beliefnet.analysis.evidence.query import Query
 from beliefnet.analysis.influence_diagrams.diagram import Memory
+from beliefnet.analysis.influence_diagrams.rare_tails import check_tails
 from beliefnet.analysis.influence_diagrams.risk import Risk
 from beliefnet.analysis.influence_diagrams.solver import Solver
 from beliefnet.analysis.progress import Progress
@@ -17,12 +18,15 @@ from beliefnet.analysis.value_of_information.candidates import (
     find_candidates,
     find_tests,
     missing_target,
+    read_costs,
 )
 from beliefnet.analysis.value_of_information.knowing import Knowing, require_solver, split_names
 from beliefnet.analysis.value_of_information.mutual_information import bits_about, rounded
+from beliefnet.analysis.value_of_information.uncertain_costs import check_costs_carry_no_risk
 from beliefnet.analysis.value_of_information.valued_candidate import Candidate, Relevance
 from beliefnet.analysis.value_of_information.valued_nodes import (
     by_net,
+    check_work_over_time,
     later_tests,
     tests_by_bits_for_cost,
     valued_nodes,
@@ -112,6 +116,13 @@ class Ranking(Result, Mapping[str, Candidate]):
     def has_later_decisions(self) -> bool:
         """Whether another decision follows, before which more could be learnt than the `ceiling` allows for."""
         return self._solver is not None and list(self._solver.diagram.knowledge)[-1] != self._solver.before
+
+    @property
+    def _discount(self) -> float:
+        from beliefnet.inference.cohorts import declared_network  # most networks never need it
+
+        timeline = self._query.timeline or declared_network(self._query.declared).timeline
+        return timeline.slices.discount if timeline else 0.0
 
     @property
     def given(self) -> list[str]:
@@ -331,6 +342,8 @@ def value_of_information(
         solver = Solver(query, memory=memory, risk=risk, before=before) if deciding or subject is None else None
         later: list[Candidate] = []
         if solver:
+            check_work_over_time(solver, candidates)
+            check_tails(solver)
             candidates, later, waiting = later_tests(solver, candidates, costs)
             found = find_candidates(query, candidates, costs, solver=solver)
             left_out = {name: waiting.get(name, why) for name, why in found.left_out.items()}
@@ -345,6 +358,9 @@ def value_of_information(
             for variable in found.variables
             if variable in tests and names[variable] not in found.left_out
         }
+        if solver and solver.attitude:
+            priced = [*prices, *(network.index[test.name] for test in later)]
+            check_costs_carry_no_risk(query, priced, read_costs(network, costs))
 
         bits: list[Any] = [None] * len(names)
         entropy = None

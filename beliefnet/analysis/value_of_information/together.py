@@ -1,10 +1,11 @@
 """The value of observing several nodes together, which is seldom the sum of their values alone."""
 
 import itertools
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from beliefnet.analysis.evidence.deciding_over_time import for_deciding, with_costs_at_every_step
 from beliefnet.analysis.evidence.query import Query
@@ -12,7 +13,8 @@ from beliefnet.analysis.influence_diagrams.diagram import Memory
 from beliefnet.analysis.influence_diagrams.prospects import Gain
 from beliefnet.analysis.influence_diagrams.risk import Risk
 from beliefnet.analysis.progress import Progress
-from beliefnet.analysis.value_of_information.candidates import Costs
+from beliefnet.analysis.value_of_information.candidates import Costs, read_costs
+from beliefnet.analysis.value_of_information.estimation import CLEAR
 from beliefnet.analysis.value_of_information.knowing import Knowing, require_solver, split_names
 from beliefnet.analysis.value_of_information.objectives import ExpectedUtility, Objective, objective_of
 from beliefnet.analysis.value_of_information.parameter_values import estimate_values
@@ -25,6 +27,22 @@ from beliefnet.model.findings import Evidence
 from beliefnet.model.names import several
 
 MOST_IN_SIMULATED_PAIRS = 6
+
+Group = tuple[str, ...]
+
+
+class _Value(NamedTuple):
+    gain: Gain
+    error: float = 0.0  # the standard error, if it was simulated
+
+    def less(self, *others: "_Value") -> "_Value":
+        error = math.hypot(self.error, *(other.error for other in others))
+        return _Value(self.gain.less(*(other.gain for other in others)), error)
+
+    @property
+    def if_clear(self) -> float:
+        """The amount, or 0 if it cannot be told from that."""
+        return self.gain.amount if abs(self.gain.amount) > CLEAR * self.error else 0.0
 
 
 @dataclass(frozen=True)
@@ -104,9 +122,9 @@ class JointValue(Result):
     def __init__(self, values: "_GroupValues", cost: float) -> None:
         self._values, self.cost = values, cost
         self.given, self.unit = tuple(values.objective.query.premises), values.objective.unit
-        ((whole, error),) = values.of([values.names]).values()
-        self._whole, self.value, self._error = whole, whole.amount, error
-        self.net = (whole.amount - cost if error else whole.less(Gain(cost)).amount) if self.unit == "utility" else None
+        (self._whole,) = values.of([values.names]).values()
+        self.value = self._whole.gain.amount
+        self.net = self._whole.gain.less(Gain(cost)).amount if self.unit == "utility" else None
 
     @property
     def has_parameters(self) -> bool:
@@ -120,31 +138,34 @@ class JointValue(Result):
 
     @cached_property
     def error(self) -> float:
-        return self._error or self._values.error_of_nodes()
+        return self._whole.error or self._values.error_of_nodes()
 
     @cached_property
-    def _parts(self) -> tuple[dict[str, Member], tuple[Pair, ...]]:
+    def _parts(self) -> dict[Group, _Value]:
         """These take a simulation each where there are parameters, so they are put off until someone asks."""
         names = self._values.names
-        rests = {name: tuple(other for other in names if other != name) for name in names}
-        couples = (
-            []
-            if self._values.parameters and len(names) > MOST_IN_SIMULATED_PAIRS
-            else list(itertools.combinations(names, 2))
-        )
-        gains = {group: gain for group, (gain, _) in self._values.of([*zip(names), *rests.values(), *couples]).items()}
-        added = {name: max(0.0, self._whole.less(gains[rest]).amount) for name, rest in rests.items()}
-        pairs = (_pair(couple, gains[couple], *(gains[(name,)] for name in couple)) for couple in couples)
-        members = {name: Member(name, gains[(name,)].amount, added[name]) for name in names}
-        return members, tuple(sorted(pairs, key=lambda pair: -pair.synergy))
+        return self._values.of([*zip(names), *map(self._without, names), *self._couples()])
 
-    @property
+    def _without(self, name: str) -> Group:
+        return tuple(other for other in self._values.names if other != name)
+
+    def _couples(self) -> list[tuple[str, str]]:
+        names = self._values.names
+        are_too_many = self._values.parameters and len(names) > MOST_IN_SIMULATED_PAIRS
+        return [] if are_too_many else list(itertools.combinations(names, 2))
+
+    def _synergy(self, couple: Group) -> _Value:
+        return self._parts[couple].less(*(self._parts[(name,)] for name in couple))
+
+    @cached_property
     def members(self) -> Mapping[str, Member]:
-        return self._parts[0]
+        added = {name: self._whole.less(self._parts[self._without(name)]).if_clear for name in self._values.names}
+        return {name: Member(name, self._parts[(name,)].gain.amount, max(0.0, each)) for name, each in added.items()}
 
-    @property
+    @cached_property
     def pairs(self) -> tuple[Pair, ...]:
-        return self._parts[1]
+        pairs = (_pair(each, self._parts[each].gain.amount, self._synergy(each).if_clear) for each in self._couples())
+        return tuple(sorted(pairs, key=lambda pair: -pair.synergy))
 
     def _rows(self) -> list[dict[str, Any]]:
         return [vars(member) for member in self.members.values()]
@@ -152,9 +173,6 @@ class JointValue(Result):
     def _data(self) -> Mapping[str, Any]:
         keys = ["given", "unit", "value", "cost", "net", "members", "pairs", *(["error"] if self.error else [])]
         return {key: getattr(self, key) for key in keys}
-
-
-Group = tuple[str, ...]
 
 
 class _GroupValues:
@@ -168,8 +186,7 @@ class _GroupValues:
         self.names = (*self.nodes, *parameters)
         self.solver = objective.solver if isinstance(objective, ExpectedUtility) else None
 
-    def of(self, groups: Iterable[Group]) -> dict[Group, tuple[Gain, float]]:
-        """Return each group's value and standard error. A difference within three such errors counts as none."""
+    def of(self, groups: Iterable[Group]) -> dict[Group, _Value]:
         found, by_nodes = {}, dict[Scope, dict[Group, Knowing]]()
         for group in dict.fromkeys(groups):
             seen = tuple(self.nodes[name] for name in group if name in self.nodes)
@@ -177,10 +194,10 @@ class _GroupValues:
                 together = Knowing(sum((each.parameters for each in known), ()), sum((each.rows for each in known), ()))
                 by_nodes.setdefault(seen, {})[group] = together
             else:
-                found[group] = self.objective.value_of_seeing(seen), 0.0
+                found[group] = _Value(self.objective.value_of_seeing(seen))
         for seen, wanted in by_nodes.items():
             estimates = estimate_values(require_solver(self.solver, self.parameters), wanted, seen, self.progress)
-            found |= {group: (Gain(each.value, 3 * each.error), each.error) for group, each in estimates.items()}
+            found |= {group: _Value(Gain(each.value), each.error) for group, each in estimates.items()}
         return found
 
     def error_of_nodes(self) -> float:
@@ -272,12 +289,10 @@ def value_together(
                 f"Whether or at what cost {query.network.nodes[test].name} can be run depends on another of these "
                 "tests. The best set or plan among them allows for that."
             )
+        objective.check_costs(found.variables, read_costs(query.network, costs))
         cost = float(sum(found.costs[variable] for variable in found.variables))
         return JointValue(_GroupValues(objective, found.variables, parameters, progress), cost)
 
 
-def _pair(names: tuple[str, str], together: Gain, *apart: Gain) -> Pair:
-    synergy = together.less(*apart).amount
-    return Pair(
-        names, together.amount, synergy, "complements" if synergy > 0 else "substitutes" if synergy else "additive"
-    )
+def _pair(names: tuple[str, str], value: float, synergy: float) -> Pair:
+    return Pair(names, value, synergy, "complements" if synergy > 0 else "substitutes" if synergy else "additive")

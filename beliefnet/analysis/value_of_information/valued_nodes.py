@@ -16,6 +16,9 @@ from beliefnet.analysis.value_of_information.candidates import (
 )
 from beliefnet.analysis.value_of_information.valued_candidate import Candidate, NodeErrors, Relevance
 from beliefnet.inference.factors import Scope
+from beliefnet.model.errors import TooLargeError
+
+MOST_HISTORIES_WEIGHED = 1_500_000  # over all the results of all the candidates: some seconds
 
 
 def valued_nodes(solver: Solver, variables: Scope, prices: Mapping[int, float], bits: Sequence[Any]) -> list[Candidate]:
@@ -44,6 +47,25 @@ def valued_nodes(solver: Solver, variables: Scope, prices: Mapping[int, float], 
         )
         for v, (gain, chance, changed_by, changes) in appraise_each(solver, variables).items()
     ]
+
+
+def check_work_over_time(solver: Solver, names: list[Any] | None) -> None:
+    """Refuse at once where each candidate takes a solution over all the histories of many steps."""
+    if not (solver.decides_over_time and solver.diagram.remembers) or solver.has_too_many_histories:
+        return
+    diagram, network, sizes = solver.diagram, solver.query.network, solver.query.engine.factors.sizes
+    if names is None:
+        in_time = find_candidates(solver.query, None, None, solver=solver).variables
+        names = [*network.costs, *(network.nodes[variable].name for variable in in_time)]
+    variables = set(map(network.index.__getitem__, names)) - diagram.observed
+    *_, (last, knows) = diagram.knowledge.items()
+    histories = math.prod(sizes[seen] for seen in diagram.requisite_observations(last, knows, {}, variables))
+    if histories * sum(sizes[variable] for variable in variables) > MOST_HISTORIES_WEIGHED:
+        raise TooLargeError(
+            f"Valuing a node alone takes a policy for each of {histories:,} histories, which is too much to do for "
+            f"{len(variables):,} nodes. Name fewer candidates, use fewer steps, or ask for the plan of tests, which "
+            "needs no such policy."
+        )
 
 
 def later_tests(

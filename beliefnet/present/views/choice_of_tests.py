@@ -69,20 +69,21 @@ def _parameters_together(found: JointValue) -> Document:
     cost = f" Its tests cost {say_number(found.cost)}." if found.cost else ""
     term = "EVPI" if found.is_every_parameter else "EVPPI"
     members = [[each.name, say(each.alone), say(each.beside_the_rest)] for each in found.members.values()]
+    synergies = (found._synergy(each.names) for each in found.pairs)
     pairs = [
         [
             " + ".join(each.names),
             say(each.value),
-            say(each.value - sum(found.members[name].alone for name in each.names)),
+            *say_with_error(synergy.gain.amount, synergy.error),
             each.relation if each.synergy else "additive, within the error",
         ]
-        for each in found.pairs
+        for each, synergy in zip(found.pairs, synergies, strict=True)
     ]
     return [
         titled(f"Knowing {listing(found.members)} together", found.given),
         f"It is worth {say_estimate(found.value, found.error)} ({term}).{cost}",
         Table(["Name", "Alone", "Beside the rest"], "<>>", members),
-        *([Table(["Pair", "Together", "Over their sum", ""], "<>><", pairs)] if pairs else []),
+        *([Table(["Pair", "Together", "Over their sum", "±", ""], "<>>><", pairs)] if pairs else []),
     ]
 
 

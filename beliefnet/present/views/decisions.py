@@ -10,7 +10,7 @@ from beliefnet.analysis.value_of_information.valued_candidate import Candidate
 from beliefnet.model.interval_names import IntervalName, joined
 from beliefnet.model.names import listing
 from beliefnet.model.odds import say_percent
-from beliefnet.present.candidate_sentences import BY_BITS_FOR_COST, WHAT_A_BIT_IS, remark, say_bits
+from beliefnet.present.candidate_sentences import BY_BITS_FOR_COST, WHAT_A_BIT_IS, remark, say_bits, say_drawn_percent
 from beliefnet.present.document import (
     MOST_ROWS_SHOWN,
     Bar,
@@ -28,11 +28,14 @@ from beliefnet.present.document import (
 
 OUTCOME_LEVELS = (0.05, 0.5, 0.95)
 ONE_STRATEGY = "Tests can be worth more together than alone. A plan of tests gives one strategy over them all."
-AVERAGED = "This is averaged over the uncertain parameters, with a standard error of about {}."
-
-
 CUT = "Cutting the quantities into intervals may have moved these by up to {}."
 PolicyRow = tuple[list[str], str, float]  # what is seen, what to choose, and how often
+
+
+def _say_averaged(error: float) -> str:
+    if not error:
+        return "This is averaged over the uncertain parameters. The draws show no error, but can miss rare values."
+    return f"This is averaged over the uncertain parameters, with a standard error of about {say_number(error, 1)}."
 
 
 def _joined_rows(rows: list[PolicyRow], place: int) -> list[PolicyRow]:
@@ -69,12 +72,12 @@ def _options(advice: Advice, measure: str) -> Document:
     if not advice.options:
         return notes
     if advice.is_averaged:
-        notes.append(AVERAGED.format(say_number(max(advice.errors.values()), 1)))
+        notes.append(_say_averaged(max(advice.errors.values())))
         worths = sorted(advice.options.values())
         if advice.best and len(worths) > 1 and 0 < worths[-1] - worths[-2] < 3 * advice.lead_error:
             notes.append("The lead of the best option is within its own error. Take more draws to be sure of it.")
-        if chances := chance_best_if_found(advice):
-            columns["Chance best"] = list(map(say_percent, chances.values()))
+        if len(worths) > 1 and (chances := chance_best_if_found(advice)):
+            columns["Chance best"] = [say_drawn_percent(each, advice.chance_best_error) for each in chances.values()]
             points = say_number(100 * advice.chance_best_error, 1)
             notes.append(f"Chance best is how often an option would win if they were known (± {points} points).")
     elif advice.has_quantities:
@@ -167,7 +170,7 @@ def _(ranking: Ranking) -> Document:
         document.append(Heading(f"Not tests: what knowing each would {worth}"))
         document += shortened(_candidates(ranking, apart), "nodes")
     if ranking.is_averaged and ranking.decision and (tests or apart):
-        document.append(AVERAGED.format(say_number(max(each.error for each in (*tests, *apart)), 1)))
+        document.append(_say_averaged(max(each.error for each in (*tests, *apart))))
     elif ranking.has_quantities and ranking.decision and (tests or apart):
         document.append(CUT.format(say_number(max(each.error for each in (*tests, *apart)), 1)))
     if parameters:
@@ -184,7 +187,7 @@ def _parameters(ranking: Ranking, parameters: list[Candidate]) -> Document:
         [
             each.name,
             *say_with_error(each.value or 0, each.error),
-            "" if each.change_probability is None else say_percent(each.change_probability),
+            say_percent(each.change_probability) if each.change_probability else "",
             Bar((each.value or 0) / most),
             remark(each) or ranking.label_of(each.name),
         ]
@@ -237,6 +240,8 @@ def _standing(ranking: Ranking) -> list[str]:
         choice = f"choose {ranking.choice}" if ranking.choice else "follow the best policy"
         lines.append(f"Without more information, {choice}: that is worth {say_number(ranking.expected_utility)}.")
         lines += _perfect_information(ranking)
+        if ranking._discount:
+            lines.append(f"Values and costs are present values, discounted by {100 * ranking._discount:g}% a step.")
     if ranking.target:
         lines.append(f"Knowing {ranking.target} itself would give {say_bits(ranking.entropy)} bits.")
         lines.append(WHAT_A_BIT_IS)

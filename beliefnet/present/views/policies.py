@@ -1,6 +1,7 @@
 """What a strategy over many steps shows, and what cost per effect does."""
 
 import itertools
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
@@ -12,6 +13,7 @@ from beliefnet.model.time.slices import split_index
 from beliefnet.present.document import Document, Table, say_number, say_numbers, titled, view
 
 MOST_SITUATIONS = 20
+PAST_THOSE_SHOWN = "On reaching one, enter the history as evidence and ask again. The result as JSON lists them all."
 
 
 def _template_name(name: str) -> str:
@@ -51,27 +53,38 @@ def _say_instruction(lines: Sequence[PolicyLine], done: int = 0) -> str:
     """The lines agree on the results of the first `done` tests."""
     if len(lines[0].seen) == done:
         return f"choose {lines[0].choose[0][1]}"
-    by_result = itertools.groupby(lines, lambda line: line.seen[done][1])
-    ways = "; ".join(f"if {result}, {_say_instruction(list(own), done + 1)}" for result, own in by_result)
-    test = lines[0].seen[done][0]
+    test, ways = lines[0].seen[done][0], "; ".join(_say_ways(lines, done))
     return f"test {test} ({ways})" if done else f"test {test}: {ways}"
 
 
+def _say_ways(lines: Sequence[PolicyLine], done: int) -> list[str]:
+    """Say what follows each result of the next test. Results that lead to the same are named together."""
+    results = defaultdict[str, list[str]](list)
+    for result, own in itertools.groupby(lines, lambda line: line.seen[done][1]):
+        results[_say_instruction(list(own), done + 1)].append(result)
+    return [f"if {listing(own, 'or')}, {then}" for then, own in results.items()]
+
+
+def _say_rule(rule: BeliefRule) -> list[str]:
+    """A rule with several tests takes a row for each way on from the first."""
+    if all(len(line.seen) <= 1 for line in rule.lines):
+        return [_say_instruction(rule.lines)]
+    return [f"test {rule.lines[0].seen[0][0]}:", *(f"• {way}" for way in _say_ways(rule.lines, 0))]
+
+
 def _say_ranges(rules: Sequence[BeliefRule]) -> list[str]:
-    """Cut between neighbouring ranges at the roundest figure, since no belief in the gap arises."""
-    cuts = [_roundest(100 * below.high, 100 * above.low) for below, above in itertools.pairwise(rules)]
-    if not cuts:
+    """Give the beliefs that arise, and no cut between them, which would be read as a threshold.
+
+    They are rounded outwards, to as few digits as keep them apart.
+    """
+    if len(rules) == 1:
         return ["any"]
-    return [
-        f"below {cuts[0]}%",
-        *(f"{low}% to {high}%" for low, high in itertools.pairwise(cuts)),
-        f"above {cuts[-1]}%",
-    ]
-
-
-def _roundest(low: float, high: float) -> str:
-    rounded = (round((low + high) / 2, digits) for digits in itertools.count(-1))
-    return f"{next(each for each in rounded if low < each < high):.12g}"
+    for digits in itertools.count(1):
+        whole = 10 ** (digits + 2)
+        ends = [(math.floor(round(r.low * whole, 6)), math.ceil(round(r.high * whole, 6))) for r in rules]
+        if all(below[1] < above[0] for below, above in itertools.pairwise(ends)):
+            break
+    return [" to ".join(f"{end / 10**digits:.12g}%" for end in dict.fromkeys(own)) for own in ends]
 
 
 def _by_belief(policy: CompactPolicy) -> Document:
@@ -80,11 +93,13 @@ def _by_belief(policy: CompactPolicy) -> Document:
     for (first, last), group in itertools.groupby(policy.rules, lambda rule: (rule.first, rule.last)):
         rules, steps = list(group), f"{first} to {last}" if last > first else str(first)
         for number, (rule, belief) in enumerate(zip(rules, _say_ranges(rules), strict=True)):
-            rows.append(["" if number else steps, belief, _say_instruction(rule.lines)])
+            action, *ways = _say_rule(rule)
+            rows += [["" if number else steps, belief, action], *(["", "", way] for way in ways)]
     node, state = policy.belief
     guide = (
-        f"At each step, go by the belief that {node} is then {state}, given all that has been seen and done. These "
-        "rules hold only while they are followed. After any other history, enter it as evidence and ask again."
+        f"At each step, go by the belief that {node} is then {state}, given all that has been seen and done before "
+        "that step's tests. The ranges are the beliefs that arise while these rules are followed, and not thresholds. "
+        "After any other history, enter it as evidence and ask again."
     )
     return [guide, Table(["Steps", f"P({node} = {state})", policy.rules[0].lines[0].choose[0][0]], "<<<", rows)]
 
@@ -100,7 +115,7 @@ def _by_situation(policy: CompactPolicy) -> Document:
             return "the end"
         return f"{line.then}: {policy.situations[line.then][0].seen[0][0]}"
 
-    shown = sorted(sorted(policy.situations, key=lambda number: -policy.reached[number])[:MOST_SITUATIONS])
+    shown = list(policy.situations)[:MOST_SITUATIONS]  # which are the earliest, so that no first step is missing
     rows = [
         [
             *(["", ""] if place else [str(number), say_percent(policy.reached[number])]),
@@ -121,7 +136,7 @@ def _by_situation(policy: CompactPolicy) -> Document:
     return [
         f"Start in situation 1, and go on by what each test or observation shows.{in_turn}{otherwise}",
         Table(["Situation", "Chance", "If", "Choose", "Next, and what to see there"], ">><<<", rows),
-        *([f"… and {hidden:,} less likely situations, which the policy's data has."] if hidden else []),
+        *([f"… and {hidden:,} later situations. {PAST_THOSE_SHOWN}"] if hidden else []),
     ]
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from beliefnet.analysis.value_of_information.estimation import CLEAR
 from beliefnet.analysis.value_of_information.simulations import SimulationValues
 from beliefnet.analysis.value_of_information.studies import StudySize, StudyValue
 from beliefnet.model.names import listing
@@ -20,14 +21,12 @@ from beliefnet.present.document import (
     view,
 )
 
-CLEAR = 2  # standard errors, within which two figures cannot be told apart
-
 
 def _say_chance(chance: float | None) -> str:
-    """Whole percents: a simulated chance has no more digits than that."""
+    """Whole percents: a simulated chance has no more digits than that, and is never surely 0 or 1."""
     if chance is None:
         return ""
-    return say_percent(round(chance, 2)) if 0.005 < chance < 0.995 else say_percent(chance)
+    return "<1%" if chance < 0.01 else ">99%" if chance > 0.99 else say_percent(round(chance, 2))
 
 
 def _bar(value: float, most: float) -> Bar:
