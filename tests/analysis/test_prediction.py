@@ -63,6 +63,32 @@ def test_a_misspelt_column_is_pointed_out():
         bn.predict(textbook("sprinkler"), pd.DataFrame({"Rain": ["no"], "Wet Grass": ["yes"]}), ["Sprinkler"])
 
 
+def test_a_spare_column_that_holds_a_nodes_states_is_pointed_out(recwarn):
+    cases = pd.DataFrame({"dysp": ["yes"], "id": ["no. 7"], "age": [61], "blank": [None], "tags": [["a"]]})
+    bn.predict(asia := bn.load("asia"), cases, ["lung"])
+    assert not recwarn
+    with pytest.warns(UnusedColumnWarning, match="'smoking' is not used.* states of smoke, .*columns: 'tobacco'"):
+        bn.predict(asia, cases.assign(smoking="Yes", tobacco=True), ["lung"])
+
+
+def test_cells_may_hold_soft_evidence():
+    net = bn.Network([bn.Chance("Rain", table=0.2)])
+    cells = [bn.Likelihood([4, 1]), None, bn.RuledOut("yes"), True, bn.Likelihood({"yes": 1, "no": 4})]
+    found = bn.predict(net, pd.DataFrame({"Rain": cells}), ["Rain"])
+    assert found["Rain=yes"].tolist() == pytest.approx([0.5, 0.2, 0, 1, 1 / 17])
+
+
+def test_a_case_that_shows_an_unavailable_option_is_impossible():
+    choice = bn.Decision("Build", only_if={"yes": "Permit == 'yes'"})
+    net = bn.Network([bn.Chance("Permit", table=0.5, cost=1), choice, bn.Utility("Gain", ["Build"], [3, 1])])
+    cases = pd.DataFrame({"Permit": ["no", "yes", "no"], "Build": ["yes", "yes", "no"]})
+    found = bn.predict(net, cases, decision=True, log_probability=True)
+    assert found["impossible"].tolist() == np.isneginf(found["log_probability"]).tolist() == [True, False, False]
+    assert found["expected_utility"][1:].tolist() == pytest.approx([3, 1])
+    found = bn.predict(net, cases[["Build"]], ["Permit"], do={"Permit": "no"})
+    assert found["impossible"].tolist() == [True, True, False]
+
+
 @pytest.mark.parametrize(
     ("cases", "message"),
     [

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from beliefnet.analysis.cases.batch_advice import NO_TEST, Batch, BitsBatch, Cells, ChoiceBatch, ValueBatch
-from beliefnet.analysis.cases.joints import Cases, Readings
+from beliefnet.analysis.cases.joints import Cases, Readings, distinct_rows
 from beliefnet.analysis.evidence.query import Query
 from beliefnet.analysis.influence_diagrams.deciding import decide
 from beliefnet.analysis.influence_diagrams.diagram import MEMORIES, Memory
@@ -31,18 +31,14 @@ MOST_CHANCES_AT_ONCE = 2_000_000
 FEWEST_IN_A_BATCH, MOST_RUNS_FOR_A_CASE = 8, 300
 
 
-def _distinct(keys: list[np.ndarray], count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return one row of each kind, and each row's kind. Rows are of a kind if they are alike in every key."""
-    table = np.zeros((count, len(keys) + 1), dtype=np.int32)
-    for column, key in enumerate(keys):
-        table[:, column] = key
-    rows = table.view(f"V{table.itemsize * table.shape[1]}").ravel()
-    _, firsts, kinds = np.unique(rows, return_index=True, return_inverse=True)
-    return firsts, kinds
-
-
 def _evidence(readings: Readings) -> dict[str, Any]:
     return {finding.node: finding.typed for finding in readings if finding}
+
+
+def _has_uncertain_costs(network: Network) -> bool:
+    """Such costs can differ from case to case, with what each says about the parameters."""
+    formulas = {v for v, node in enumerate(network.nodes) if isinstance(getattr(node, "cost", None), str)}
+    return bool(network.parameters.uncertain and formulas.difference(network.conditions.costs))
 
 
 class CaseAdviser:
@@ -86,9 +82,8 @@ class CaseAdviser:
     def advise(self, columns: Mapping[int, Column], possible: np.ndarray) -> Iterator[Cells]:
         """Yield a cell under each heading, for each case. `possible` has shape (cases,); other cases get blanks."""
         blanks = tuple(None if heading in NAME_COLUMNS else np.nan for heading in self.headings)
-        cases = Cases(columns, len(possible)).take(np.flatnonzero(possible))
-        firsts, kinds = _distinct([column.codes for column in cases.columns.values()], cases.size)
-        cases, places = cases.take(firsts), np.full(len(possible), -1)
+        cases, kinds = Cases(columns, len(possible)).take(np.flatnonzero(possible)).distinct()
+        places = np.full(len(possible), -1)
         places[possible] = kinds
         advice = (
             self._in_batches(cases, self._next_batch) if self.wants_next else list[Cells | None]([None] * cases.size)
@@ -110,7 +105,7 @@ class CaseAdviser:
     def _same_problems(self, cases: Cases) -> list[np.ndarray]:
         """Group the cases by which decisions are open, what those have yet to see, and what the conditions ask."""
         keys = [cases.states(v) if v in self._conditions else cases.states(v) >= 0 for v in self._shaping]
-        kinds = _distinct(keys, cases.size)[1]
+        kinds = distinct_rows(keys, cases.size)[1]
         return np.split(kinds.argsort(kind="stable"), np.bincount(kinds).cumsum()[:-1]) if cases.size else []
 
     def _in_batches(
@@ -151,7 +146,9 @@ class CaseAdviser:
         if cases.size < FEWEST_IN_A_BATCH or (network.timeline and network.utilities) or self._is_decided(shared):
             return None
         query = Query(network, shared, self.engine)
-        if query.network.hidden or not (self.risk is None or isinstance(self.risk, Exponential)):
+        if query.network.hidden or _has_uncertain_costs(network):
+            return None
+        if not (self.risk is None or isinstance(self.risk, Exponential)):
             return None
         offered = {network.index[test.name]: test.cost or 0.0 for test in self._ranking(shared).tests}
         order = sorted(offered) if self.candidates is None else map(network.index.__getitem__, self.candidates)

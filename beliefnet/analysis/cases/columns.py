@@ -3,7 +3,7 @@
 import difflib
 import math
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -97,21 +97,56 @@ def _node_columns(network: Network, cases: "pd.DataFrame") -> dict[int, int]:
             f"No column is named after a node. The columns are {listing(headings)}; the nodes are {listing(network)}."
         )
     absent = {spelling: name for spelling, name in spellings.items() if network.index[name] not in positions}
-    parameters = set(map(fold, network.parameters))
-    for position, heading in enumerate(headings):
-        if fold(heading) not in spellings and fold(heading) in parameters:
-            message = f"The column '{heading}' is not used: it names a parameter, which cases cannot set or observe."
-            warnings.warn(message, UnusedColumnWarning, stacklevel=4)
-        elif fold(heading) not in spellings:
-            for nearest in difflib.get_close_matches(fold(heading), absent, n=1, cutoff=0.8):
-                if _holds_states(network, absent[nearest], cases.iloc[:, position]):
-                    raise EvidenceError(
-                        f"The column '{heading}' looks like the node '{absent[nearest]}', and holds its states. "
-                        "Rename it to that if it is evidence, or to something else if it is not."
-                    )
-                message = f"The column '{heading}' is not used as evidence. Did you mean the node '{absent[nearest]}'?"
-                warnings.warn(message, UnusedColumnWarning, stacklevel=4)
+    spare = [(each, cases.iloc[:, place]) for place, each in enumerate(headings) if fold(each) not in spellings]
+    for message in _doubts_about_spare_columns(network, spare, absent):
+        warnings.warn(message, UnusedColumnWarning, stacklevel=4)
     return positions
+
+
+def _doubts_about_spare_columns(
+    network: Network, spare: Iterable[tuple[Any, Any]], absent: Mapping[str, str]
+) -> Iterator[str]:
+    """Point out the columns that name no node, but may be meant for one of those `absent`, which have no column."""
+    parameters, like_evidence = set(map(fold, network.parameters)), []
+    for heading, cells in spare:
+        if fold(heading) in parameters:
+            yield f"The column '{heading}' is not used: it names a parameter, which cases cannot set or observe."
+        elif nearest := difflib.get_close_matches(fold(heading), absent, n=1, cutoff=0.8):
+            if _holds_states(network, name := absent[nearest[0]], cells):
+                raise EvidenceError(
+                    f"The column '{heading}' looks like the node '{name}', and holds its states. "
+                    "Rename it to that if it is evidence, or to something else if it is not."
+                )
+            yield f"The column '{heading}' is not used as evidence. Did you mean the node '{name}'?"
+        elif names := [name for name in _nodes_with_states(network, cells) if fold(name) in absent]:
+            names.sort(key=lambda name: -difflib.SequenceMatcher(None, fold(heading), fold(name)).ratio())
+            like_evidence.append((f"'{heading}'", names))
+    if like_evidence:
+        (first, names), *others = like_evidence
+        also = f" Other such columns: {listing(other for other, _ in others)}." if others else ""
+        yield (
+            f"The column {first} is not used as evidence, though it holds states of {listing(names, 'or')}.{also} "
+            "Name a column after its node to use it."
+        )
+
+
+def _nodes_with_states(network: Network, cells: Any) -> list[str]:
+    """Return the nodes that have a state for every label in a column."""
+    groups = network.derived(_by_states)
+    for label in dict.fromkeys(map(fold, cells.iloc[:FIRST_CELLS].dropna())):  # these rule out ids and measurements
+        if label and label not in NOT_KNOWN:
+            meaning = _meaning(label)
+            if not (groups := {states: names for states, names in groups.items() if meaning in states}):
+                break
+    return [name for names in groups.values() if _holds_states(network, names[0], cells) for name in names]
+
+
+def _by_states(network: Network) -> dict[frozenset[float | str], list[str]]:
+    groups: dict[frozenset[float | str], list[str]] = {}
+    for node in network.nodes:
+        if node.states:
+            groups.setdefault(frozenset(map(_meaning, node.states)), []).append(node.name)
+    return groups
 
 
 def _holds_states(network: Network, name: str, cells: Any) -> bool:
@@ -119,7 +154,7 @@ def _holds_states(network: Network, name: str, cells: Any) -> bool:
 
     Numbers that merely lie in its intervals do not count, since those of any column might.
     """
-    labels, states = cells.dropna().unique(), network.state_index[network.index[name]]
+    labels, states = _codes_and_labels(cells)[1], network.state_index[network.index[name]]
     if network[name].values and not any(map(states.knows, labels[:MOST_LABELS_TRIED])):
         return False
     try:
@@ -192,8 +227,18 @@ def distinct_cells(cells: Any) -> tuple[np.ndarray, np.ndarray]:
     if cells.dtype == object and infer_dtype(cells) not in ("string", "floating", "integer", "mixed-integer-float"):
         # Python takes True and 1 for equal.
         cells = cells.map(lambda cell: str(cell) if isinstance(cell, bool | np.bool_) else cell)
-    codes, labels = cells.array.factorize()
+    codes, labels = _codes_and_labels(cells)
     return codes, np.asarray(labels, dtype=object if labels.dtype.kind in "mM" else None)
+
+
+def _codes_and_labels(cells: Any) -> tuple[np.ndarray, Any]:
+    try:
+        codes, labels = cells.array.factorize()
+    except TypeError:  # some cell has no hash, such as a `Likelihood` of a list, so tell them apart as objects
+        codes = cells.map(id, na_action="ignore").array.factorize()[0]
+        filled = np.flatnonzero(codes >= 0)
+        labels = cells.to_numpy()[filled[np.unique(codes[filled], return_index=True)[1]]]
+    return codes, labels
 
 
 def _look_up_text(cells: Any, states: Iterable[str]) -> tuple[np.ndarray, list[Any]] | None:
@@ -216,9 +261,9 @@ def _look_up_text(cells: Any, states: Iterable[str]) -> tuple[np.ndarray, list[A
 
 def _factorize(cells: Any) -> tuple[np.ndarray, list[Any]]:
     """Return each cell's index among the distinct labels, or -1 if it is empty, and those labels."""
-    codes, labels = cells.array.factorize()
-    if cells.dtype == object and any(label in (0, 1) for label in labels):  # Python takes True and 1 for equal
-        codes, labels = cells.map(fold, na_action="ignore").factorize()
+    codes, labels = _codes_and_labels(cells)
+    if cells.dtype == object and not all(isinstance(label, str) for label in labels):  # True may have been taken for 1
+        codes, labels = distinct_cells(cells)
     return codes.astype(np.min_scalar_type(-1 - len(labels))), list(labels)
 
 

@@ -20,14 +20,29 @@ from beliefnet.model.tables import Array
 Readings = tuple[Finding | None, ...]
 
 
+def distinct_rows(keys: list[np.ndarray], count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return one row of each kind, and each row's kind. Rows are of a kind if they are alike in every key."""
+    table = np.zeros((count, len(keys) + 1), dtype=np.int32)
+    for column, key in enumerate(keys):
+        table[:, column] = key
+    rows = table.view(f"V{table.itemsize * table.shape[1]}").ravel()
+    _, firsts, kinds = np.unique(rows, return_index=True, return_inverse=True)
+    return firsts, kinds
+
+
 class Cases(NamedTuple):
-    """Some cases, none of them impossible."""
+    """The findings of some cases, by variable."""
 
     columns: Mapping[int, Column]
     size: int
 
     def take(self, rows: np.ndarray) -> "Cases":
         return Cases({v: Column(each.readings, each.codes.take(rows)) for v, each in self.columns.items()}, len(rows))
+
+    def distinct(self) -> tuple["Cases", np.ndarray]:
+        """Return one case of each kind, and each case's place among those."""
+        firsts, kinds = distinct_rows([column.codes for column in self.columns.values()], self.size)
+        return self.take(firsts), kinds
 
     def readings(self, row: int) -> Readings:
         return tuple(column.readings[column.codes[row]] for column in self.columns.values())
@@ -42,7 +57,7 @@ def joint_by_case(
 ) -> tuple[Array, Array]:
     """Return P(given | case) with shape (cases, *given), and with the targets' states too: (states, cases, *given).
 
-    Those `chosen` are decisions, which come first among the given and are conditioned on.
+    No case may be impossible. Those `chosen` are decisions, which come first among the given and are conditioned on.
     """
     sizes = engine.factors.sizes
     chances, places, count = np.ones(cases.size), np.arange(cases.size), cases.size  # only of what is possible

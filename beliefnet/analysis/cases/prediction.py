@@ -7,13 +7,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from beliefnet.analysis.cases.advice import NAME_COLUMNS, CaseAdviser
+from beliefnet.analysis.cases.checks import check_effective_draws, shows_closed_option
 from beliefnet.analysis.cases.columns import CaseTable, check_decisions_made
+from beliefnet.analysis.cases.joints import Cases
 from beliefnet.analysis.cases.sequences import is_long
 from beliefnet.analysis.influence_diagrams.diagram import Memory
 from beliefnet.analysis.influence_diagrams.risk import Risk
 from beliefnet.analysis.progress import Progress, tracking
 from beliefnet.analysis.value_of_information.candidates import Costs, read_costs, with_costs
 from beliefnet.inference import engine_for
+from beliefnet.inference.averaging import averaged
+from beliefnet.inference.draws import USUAL_SAMPLING
 from beliefnet.model.convert import NetworkLike, as_network
 from beliefnet.model.errors import QuestionError
 from beliefnet.model.findings import Evidence
@@ -95,6 +99,8 @@ def predict(
     QuestionError
         If nothing is asked for, if `risk` is given with no advice to affect, or if a case needs a decision whose option
         it does not show.
+    PrecisionError
+        If a case says so much about uncertain parameters that too few of their draws count.
 
     Examples
     --------
@@ -120,7 +126,8 @@ def predict(
         network = with_costs(network, read_costs(network, costs))
     if do is not None and network.findings(do):
         network = intervened(network, do)
-    runner = engine_for(network, engine)
+    plain = averaged(network, USUAL_SAMPLING) if network.has_formulas else network
+    runner, settings = engine_for(plain, engine), network.findings(do)
     wanted = tuple(dict.fromkeys(network.index[name] for name in several(targets)))
     if not (wanted or log_probability or decision or next_observation):
         raise QuestionError("Name at least one target to predict.")
@@ -146,6 +153,10 @@ def predict(
                 possible[part] = logs[part] > -np.inf
             else:
                 beliefs[:, part], possible[part] = runner.case_beliefs(columns, len(index), wanted, done)
+            findings = Cases(columns, len(index))
+            closed = start + np.flatnonzero(shows_closed_option(network, findings, settings))
+            beliefs[:, closed], logs[closed], possible[closed] = np.nan, -np.inf, False
+            check_effective_draws(runner, plain.hidden, findings, possible[part], index)
             for row in adviser.advise(columns, possible[part]) if adviser.headings else ():
                 advice.append(row)
                 report(len(advice))
