@@ -93,9 +93,7 @@ def what_was_learnt(
         "Unchanged, being a rule or settled by its parents, not asked for, or borne on by no case": [
             node.name for v, node in chance.items() if v not in moved and v not in before.table_parameters
         ],
-        "Unchanged, having formulas, and taken at the base case": [
-            node.name for v, node in chance.items() if v in before.table_parameters
-        ],
+        "Unchanged, having formulas": [node.name for v, node in chance.items() if v in before.table_parameters],
     }
     weight = (
         f"Rows with no sample size counted as {TYPED_STRENGTH} cases each, or as {BLANK_STRENGTH} if blank or uniform."

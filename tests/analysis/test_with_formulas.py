@@ -1,5 +1,8 @@
 """Analyses that know nothing of formulas, on networks that have them. With p ~ beta(2, 6), E[p²] is 1/12."""
 
+import dataclasses
+import itertools
+
 import pandas as pd
 import pytest
 
@@ -32,11 +35,36 @@ def test_predict_averages_case_by_case(engine):
 @pytest.mark.parametrize("risk", [None, bn.Exponential(50)])
 def test_predict_advises_as_decide_does(start, risk):
     net = start.replace(*BET)
+    if risk:  # which refuses an uncertain cost
+        net = net.replace(dataclasses.replace(SIGN, cost=0.1))
     found = bn.predict(net, CASES, decision=True, next_observation=True, risk=risk)
     for row, evidence in zip(found.itertuples(), [{"A": "yes"}, {"A": "no"}, {}], strict=True):
         advice, best = bn.decide(net, evidence, risk=risk), bn.value_of_information(net, evidence, risk=risk).best
         assert (row.best_option, row.expected_utility) == (advice.best, pytest.approx(advice.expected_utility))
         assert row.next_net_value == pytest.approx(best.net if best else 0)
+
+
+def test_a_case_that_leaves_too_few_draws_is_refused():
+    signs = [bn.Chance(f"X{number}", table="p") for number in range(13)]
+    net = bn.Network([bn.Parameter("p", "beta(1, 99)"), *signs, bn.Chance("Never", table=0)])
+    rows = {"usual": ["no"] * 14, "impossible": ["yes"] * 14, "telling": ["yes"] * 13 + ["no"]}
+    cases = pd.DataFrame(rows.values(), index=list(rows), columns=list(net))
+    assert bn.predict(net, cases[:2], ["X0"], hide_targets=True)["X0=yes"].iloc[0] == pytest.approx(1 / 112, rel=0.01)
+    with pytest.raises(bn.PrecisionError, match="Row telling favours so few draws"):
+        bn.predict(net, cases, ["X0"], hide_targets=True)
+    with pytest.raises(bn.PrecisionError, match="Row telling"):
+        judgement.score_network(net, cases.drop("impossible"), "X0")
+    with pytest.raises(bn.PrecisionError, match="Row telling"):
+        bn.fit(net.replace(bn.Chance("Never", table=0.5)), cases.drop("impossible").assign(Never=["no", None]))
+
+
+def test_each_case_has_its_own_mean_cost():
+    nodes = [bn.Parameter("p", "beta(1, 1)"), bn.Chance("Sign", table="p"), bn.Chance("Good", table=0.5, cost="30 * p")]
+    nodes += [bn.Chance(name, table=0.5) for name in "AB"]
+    net = bn.Network([*nodes, bn.Decision("Buy"), bn.Utility("Gain", ["Buy", "Good"], [[100, -100], [0, 0]])])
+    cases = pd.DataFrame(itertools.product(["yes", "no"], repeat=3), columns=["Sign", "A", "B"])
+    found = bn.predict(net, cases, next_observation=True)
+    assert found["next_net_value"].tolist() == pytest.approx([50 - 20] * 4 + [50 - 10] * 4, abs=0.05)
 
 
 def test_predicted_advice_has_the_posterior_of_the_parameters():
@@ -74,14 +102,23 @@ def test_fit_keeps_formulas_and_says_so():
     assert fitted.replace(SIGN) == SHARED
     assert (fitted.table("C")[0, 0], fitted["C"].cost) == (pytest.approx(0.45), "k / 100")
     said = what_was_learnt(SHARED, fitted, cases, None, by_default=True)
-    assert "Unchanged, having formulas, and taken at the base case: A and B." in said
-    assert bn.fit(SHARED, cases[["C"]]).table("C") == pytest.approx(
-        bn.fit(SHARED.base_case, cases[["C"]], nodes="C").table("C")
-    )
+    assert "Unchanged, having formulas: A and B." in said
+    at_mean = bn.fit(SHARED.at(p=0.25), cases[["C"]]).table("C")
+    assert bn.fit(SHARED, cases[["C"]]).table("C") == pytest.approx(at_mean, abs=1e-3)
     with pytest.raises(bn.QuestionError, match="A has formulas"):
         bn.fit(SHARED, cases, nodes=["A"])
-    with pytest.raises(bn.ImpossibleEvidenceError, match="probability of 0 in the base case"):
+    with pytest.raises(bn.ImpossibleEvidenceError, match="A=yes a probability of 0"):
         bn.fit(SHARED.at(p=0), cases)
+    with pytest.raises(bn.ImpossibleEvidenceError, match="no draw of its parameters allows it"):
+        bn.fit(SHARED.at(p="bernoulli(0.5)"), cases)
+
+
+def test_fit_averages_each_case_over_the_parameters():
+    signs = [bn.Chance(name, parents=["Bad"], table={"yes": 1, "no": "p"}) for name in "AB"]
+    net = bn.Network([bn.Parameter("p", "beta(2, 6)"), bn.Chance("Bad", table=0.5), *signs])
+    cases = pd.DataFrame({"A": ["yes", "no"], "B": ["yes", None], "N": [1, 3]})
+    found = bn.fit(net, cases, counts="N", prior_strength=0).table("Bad")[0]
+    assert found + (1 - found) / 12 == pytest.approx(1 / 4, abs=1e-3)  # P(A and B) is the share of such cases
 
 
 def test_a_judged_row_keeps_the_parameters_and_never_replaces_a_formula():

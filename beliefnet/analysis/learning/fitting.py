@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from beliefnet.analysis.cases.checks import check_effective_draws
 from beliefnet.analysis.cases.columns import check_decisions_made
+from beliefnet.analysis.cases.joints import Cases
 from beliefnet.analysis.cases.sequences import as_cases
 from beliefnet.analysis.learning import zeros
 from beliefnet.analysis.learning.arcs import Arcs, network_to_fit
@@ -16,7 +18,11 @@ from beliefnet.analysis.learning.em import EM, Tables
 from beliefnet.analysis.learning.priors import BLANK_STRENGTH, default_strength, read_strengths
 from beliefnet.analysis.learning.shared_tables import SharedTables
 from beliefnet.analysis.learning.training_cases import TrainingCases
+from beliefnet.inference import engine_for
+from beliefnet.inference.averaging import averaged
 from beliefnet.inference.compiled.counting import ExpectedCounts
+from beliefnet.inference.draws import USUAL_SAMPLING
+from beliefnet.inference.engine import Column
 from beliefnet.inference.factors import Factors
 from beliefnet.model.convert import NetworkLike
 from beliefnet.model.errors import ConvergenceWarning, QuestionError
@@ -49,7 +55,7 @@ def fit(
 
     Empty cells and unobserved nodes are handled by expectation maximisation (EM). Rules stay as they are. So does a
     deterministic table, unless its node is named in `nodes` or learnt from scratch. Parameters and tables with formulas
-    are kept too, and EM takes them at the base case.
+    are kept too, and each case is averaged over them by itself, as in `predict`.
 
     Given only arcs, it takes the states from the cases, and cuts columns of measurements into intervals.
 
@@ -99,6 +105,8 @@ def fit(
         If a cell is neither a state of its node nor a number in one.
     QuestionError
         If there is nothing to learn from, or a node in `nodes` has no plain table.
+    PrecisionError
+        If EM is needed, and a case says so much about uncertain parameters that too few of their draws count.
 
     Warns
     -----
@@ -121,7 +129,8 @@ def fit(
     shared = SharedTables(network_to_fit(network, cases, counts, intervals, cuts))
     given = shared.strengths_with_firsts(read_strengths(shared.network, prior_strength))
     network, cases = as_cases(shared.source, cases, sequence, counts)
-    factors = network.derived(Factors)
+    plain = averaged(network, USUAL_SAMPLING) if network.has_formulas else network
+    factors = plain.derived(Factors)
     seen = TrainingCases.read(network, cases, counts)
     if not seen.columns:
         raise QuestionError("There are no cases to learn from.")
@@ -155,10 +164,15 @@ def fit(
     found: Tables = whole
     if not is_complete:
         seen = seen.distinct()
-        counter = ExpectedCounts(factors, seen.columns, seen.counts, [copy for own in copies.values() for copy in own])
+        # With an empty column, the draws are summed out case by case, and not into one table of all that they touch.
+        blank = Column([None], np.zeros(len(seen.counts), dtype=np.int8))
+        columns = seen.columns | dict.fromkeys(set(plain.hidden).intersection(factors.ancestors(seen.columns)), blank)
+        counter = ExpectedCounts(factors, columns, seen.counts, [copy for own in copies.values() for copy in own])
         expect = partial(_expected_counts, network, seen, counter, starts, copies)
         em = EM(partial(expect, rough=True), pseudocounts, whole)
-        found, _ = expect(_converge(em, own_starts, tolerance, max_rounds, progress))
+        converged = _converge(em, own_starts, tolerance, max_rounds, progress)
+        _check_draws(plain, seen, {copy: table for v, table in converged.items() for copy in copies[v]})
+        found, _ = expect(converged)
     fitted = [
         replace(
             node,
@@ -237,6 +251,14 @@ def _expected_counts(
         zeros.refuse(network, cases.take([int(logs.argmin())]), tables)
     pooled = {v: sum((counts[copy] for copy in own[1:]), counts[own[0]]) for v, own in copies.items()}
     return pooled, float(logs @ cases.counts)
+
+
+def _check_draws(plain: Network, cases: TrainingCases, learnt: Tables) -> None:
+    """Refuse a case that, under the learnt tables, leaves too few draws of the parameters to average over."""
+    if plain.hidden:
+        nodes = [node.with_checked(table=learnt[v]) if v in learnt else node for v, node in enumerate(plain.nodes)]
+        engine, count = engine_for(plain.copy_with(nodes), "compiled"), len(cases.counts)
+        check_effective_draws(engine, plain.hidden, Cases(cases.columns, count), np.ones(count, bool), cases.index)
 
 
 def _converge(

@@ -28,22 +28,26 @@ LEAST_BEARING = 1e-11  # derivatives that differ by a smaller share than this di
 class CountingSchedule(BatchSchedule):
     """Derivatives by table of Σ count × log P(case), with the counts given as the weights of `CASE`.
 
-    Those of the variables in `by_case` keep an axis for the cases. The others sum it out as early as they can.
+    Only the `wanted` are worked out. Those in `by_case` keep an axis for the cases; the others sum it out early.
     """
 
-    def __init__(self, problem: Problem, tree: Tree, by_case: Collection[int]) -> None:
+    def __init__(self, problem: Problem, tree: Tree, wanted: Collection[int], by_case: Collection[int]) -> None:
         super().__init__(problem, tree, by_table=True)
+        self.derivatives = {variable: self.derivatives[variable] for variable in wanted}
         scopes, first = self.scopes, [step.result for step in self.steps].index(self._seed or 0)
         self.steps[first] = self.steps[first]._replace(right=len(scopes))
         scopes.append((CASE,))
         reverse, unsummed = self.steps[first + 1 :], {self.derivatives[variable] for variable in by_case}
+        needed = set(self.derivatives.values())
         for result, above, _ in reversed(reverse):
+            if result in needed:
+                needed.add(above)
             if result in unsummed:
                 unsummed.add(above)
         for result, above, sibling in reverse:
             # A kernel sums only over an axis that both sides have.
             keeps = result in unsummed or (CASE in scopes[above] and CASE not in scopes[sibling])
-            if keeps and CASE not in scopes[result]:
+            if keeps and result in needed and CASE not in scopes[result]:
                 scopes[result] += (CASE,)
                 self.memory += 8 * math.prod(map(problem.sizes.__getitem__, scopes[result]))
 
@@ -77,7 +81,7 @@ class ExpectedCounts:
         """
         by_case = tuple(variable for variable, share in self._unseen.items() if share > (0.5 if rough else 0))
         if by_case not in self._schedules:
-            self._schedules[by_case] = CountingSchedule(self._problem, self._tree, by_case)
+            self._schedules[by_case] = CountingSchedule(self._problem, self._tree, self._wanted, by_case)
         schedule, cut = self._schedules[by_case], self._problem.cut_tables(tables)
         stride = stride_for(schedule)
 
