@@ -43,9 +43,9 @@ def run(capsys):
     return run
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def browser():
     if not serving.chromium():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no chromium on the PATH")
     with sync_playwright() as playwright:
-        yield serving.launch(playwright)
+        yield serving.launch(playwright, "--disable-gpu", "--disable-software-rasterizer")  # emulating a GPU is slow

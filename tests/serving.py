@@ -11,15 +11,19 @@ import time
 
 from playwright.sync_api import sync_playwright
 
+APP = "beliefnet", "app", "--no-browser", "--port={port}"
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
 
 class Server:
-    """`command` is what follows `python -m`; {port} in it stands for a free port."""
+    """`command` is what follows `python -m`; {port} in it stands for the port."""
 
-    def __init__(
-        self, home, *arguments, host="127.0.0.1", command=("beliefnet", "app", "--no-browser", "--port={port}")
-    ):
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+    def __init__(self, home, *arguments, host="127.0.0.1", port=None, command=APP):
+        self.port = port or free_port()
         self.host, self.url = host, f"http://{host}:{self.port}"
         self.command = [sys.executable, "-m", *(part.format(port=self.port) for part in command), *arguments]
         self.environment = {**os.environ, "BELIEFNET_HOME": str(home)}
@@ -41,8 +45,8 @@ def chromium():
     return shutil.which("chromium") or shutil.which("chromium-browser")
 
 
-def launch(playwright):
-    return playwright.chromium.launch(executable_path=chromium(), args=["--disable-background-networking"])
+def launch(playwright, *flags):
+    return playwright.chromium.launch(executable_path=chromium(), args=["--disable-background-networking", *flags])
 
 
 def visitor(browser, url, **options):

@@ -1,3 +1,5 @@
+"""Loading Streamlit's scripts costs more than most tests do, so they share one tab, and so its caches."""
+
 import pytest
 from playwright.sync_api import expect
 
@@ -12,16 +14,47 @@ def server(tmp_path_factory):
         yield running
 
 
+@pytest.fixture(scope="session")
+def spare_port(server):
+    """For a test's own server. The tab caches scripts by address."""
+    return serving.free_port()
+
+
+@pytest.fixture(scope="session")
+def shared_tab(browser):
+    tab = serving.visitor(browser, "about:blank", reduced_motion="reduce")
+    tab.context.set_default_timeout(20_000)
+    return tab
+
+
 @pytest.fixture
-def page(browser, server):
+def tab(shared_tab):
+    """A blank tab that no server knows."""
+    context, size = shared_tab.context, shared_tab.viewport_size
+    yield shared_tab
+    for other in context.pages[1:]:
+        other.close()
+    if shared_tab.url.startswith("http"):
+        shared_tab.evaluate("localStorage.clear()")
+    shared_tab.goto("about:blank")
+    shared_tab.set_viewport_size(size)
+    context.clear_cookies()
+
+
+@pytest.fixture
+def page(tab, server):
     """A new visitor. No test may end in a script error, a traceback or a request to another host."""
-    page, faults = serving.visitor(browser, "about:blank"), []
-    page.set_default_timeout(20_000)
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("request", lambda sent: sent.url.startswith((server.url, "data:", "blob:")) or faults.append(sent.url))
-    page.goto(server.url)
-    expect(serving.node(page, "Rain")).to_be_visible()
-    yield page
+    faults = []
+    listeners = {
+        "pageerror": lambda error: faults.append(error),
+        "request": lambda sent: sent.url.startswith((server.url, "data:", "blob:")) or faults.append(sent.url),
+    }
+    for event, listener in listeners.items():
+        tab.on(event, listener)
+    tab.goto(server.url)
+    expect(serving.node(tab, "Rain")).to_be_visible()
+    yield tab
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
     assert not faults
-    assert not page.get_by_test_id("stException").count()
-    page.context.close()
+    assert not tab.get_by_test_id("stException").count()

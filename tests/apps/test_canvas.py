@@ -57,9 +57,14 @@ def test_ten_quick_clicks_all_arrive(page):
     )
 
 
-def test_typing_outruns_a_slow_connection_and_loses_nothing(page):
-    lag = {"offline": False, "latency": 200, "downloadThroughput": -1, "uploadThroughput": -1}
-    page.context.new_cdp_session(page).send("Network.emulateNetworkConditions", lag)
+def test_typing_outruns_a_slow_connection_and_loses_nothing(page, request):
+    def delay_by(milliseconds):
+        conditions = {"offline": False, "latency": milliseconds, "downloadThroughput": -1, "uploadThroughput": -1}
+        devtools.send("Network.emulateNetworkConditions", conditions)
+
+    devtools = page.context.new_cdp_session(page)
+    request.addfinalizer(lambda: (delay_by(0), devtools.detach()))
+    delay_by(200)
     press(page, "Build")
     page.get_by_label("New node").press_sequentially("Dew\nFog\n", delay=30)
     expect(page.get_by_label("Name", exact=True)).to_have_value("Fog")
@@ -73,6 +78,7 @@ def test_typing_outruns_a_slow_connection_and_loses_nothing(page):
     page.get_by_label("Rain = yes alone causes it").fill("50%")
     page.get_by_label("Note").fill("unfinished")
     settle(page)
+    delay_by(0)
     page.reload()
     expect(page.get_by_label("Note")).to_have_value("unfinished")
     expect(state(page, "WetGrass", "yes")).to_contain_text("18.0%")  # 1 - 0.99 × 0.9 × 0.92

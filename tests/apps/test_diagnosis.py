@@ -52,29 +52,3 @@ def test_a_large_network_lists_causes_until_faults_are_marked_and_is_checked_aga
     expect(page.locator("[data-fault]")).to_have_text([re.compile("HYPOVOLEMIA"), re.compile("LVFAILURE")])
     press(page, "Check against pgmpy")
     expect(page.get_by_text("pgmpy gives the same beliefs, to nine decimal places, in all 37 nodes.")).to_be_visible()
-
-
-def test_typed_words_are_taken_for_a_state_only_where_they_can_mean_no_other(page):
-    nodes = {
-        "sex": "female male",
-        "pressure_ruq": "present absent",
-        "ama": "present absent",
-        "amylase": "a1400 a1400_500",
-    }
-    listed = [{"name": name, "label": "", "states": s.split(), "phrases": ["", ""]} for name, s in nodes.items()]
-    meant = """async ([nodes, typed]) => {
-      const { meant } = (await import("/canvas/matching.js")).findStates(nodes, typed);
-      return meant && `${meant.node.name}=${meant.state}`;
-    }"""
-    expected = {
-        "male": "sex=male",
-        "SEX = fem": "sex=female",
-        "pressure_ruq pres": "pressure_ruq=present",
-        "amy a1400": "amylase=a1400",
-        "amy a14": None,
-        "present": None,
-        "ama": None,
-        "a abs": "ama=absent",
-        "ruq pres": None,
-    }
-    assert {typed: page.evaluate(meant, [listed, typed]) for typed in expected} == expected

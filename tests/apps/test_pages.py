@@ -74,7 +74,7 @@ def test_scenarios_stand_side_by_side_and_are_saved_with_the_network(page):
     assert dict(load_bytes(download(page, "Save the file"), "x.xdsl").scenarios["Just wet"]) == {"WetGrass": "yes"}
 
 
-def test_cases_are_predicted_and_learnt_from(page):
+def test_cases_are_predicted_and_learnt_from_with_any_counts(page):
     go_to(page, "Cases")
     upload(page, "lawns.csv", b"My lawns\n\nrain;wetgrass\nYes;yes\nyes;no\nyes;\n")
     expect(page.get_by_text("lawns.csv has 3 cases.")).to_be_visible()
@@ -91,8 +91,6 @@ def test_cases_are_predicted_and_learnt_from(page):
     go_to(page, "Network")
     expect(state(page, "Rain", "yes")).to_contain_text("24.5%")  # (3 + 50 × 0.2) / (3 + 50)
 
-
-def test_cases_are_learnt_from_with_their_counts(page):
     go_to(page, "Cases")
     upload(page, "tally.csv", b"Rain,NumCases,N\nyes,30,5\nno,20,2\n")
     expect(page.get_by_text("tally.csv has 50 cases in 2 rows.")).to_be_visible()

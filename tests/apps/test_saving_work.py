@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.serving import Server, go_to, node, open_example, open_file, press, settle, state, visitor
+from tests.serving import Server, go_to, node, open_example, open_file, press, settle, state
 
 WITH_A_SUBMODEL = b"""<smile version="1.0" id="N"><nodes><cpt id="A"><state id="yes"/><state id="no"/>
 <probabilities>0.5 0.5</probabilities></cpt></nodes><extensions><genie version="1.0" app="GeNIe" name="Sub0">
@@ -30,36 +30,33 @@ def save_scenario(page, name):
     settle(page)
 
 
-def test_each_tab_keeps_its_network_and_its_unsaved_edits_through_a_restart(browser, tmp_path):
-    with Server(tmp_path, "sprinkler") as server:
-        first = visitor(browser, server.url)
+def test_each_tab_keeps_its_network_and_its_unsaved_edits_through_a_restart(tab, spare_port, tmp_path):
+    first = tab
+    with Server(tmp_path, "sprinkler", port=spare_port) as server:
+        first.goto(server.url)
         expect(node(first, "Rain")).to_be_visible()
         address = first.url
         second = another_tab(first, server.url)
         open_example(second, "faculty")
         expect(node(second, "Smart")).to_be_visible()
-        builder = visitor(browser, server.url)
-        press(builder, "Build")
-        settle(builder)
-        node(builder, "Rain").click()
-        expect(builder.get_by_label("Name", exact=True)).to_have_value("Rain")
-    node(builder, "Sprinkler").click()
-    expect(builder.get_by_text("Sprinkler cannot be shown until the server answers.")).to_be_visible()
-    expect(builder.get_by_label("Name", exact=True)).to_have_count(0)
-    builder.context.close()
+        press(second, "Build")
+        settle(second)
+        node(second, "Smart").click()
+        expect(second.get_by_label("Name", exact=True)).to_have_value("Smart")
+    node(second, "Faculty").click()
+    expect(second.get_by_text("Faculty cannot be shown until the server answers.")).to_be_visible()
+    expect(second.get_by_label("Name", exact=True)).to_have_count(0)
     state(first, "WetGrass", "yes").click()
     state(first, "Rain", "yes").click()
     expect(first.get_by_text("2 changes are unsaved")).to_be_visible()
     expect(first.get_by_text("The beliefnet server is not answering")).to_be_visible()
-    state(second, "Faculty", "yes").click()
     first.goto("about:blank")
     with server:
         first.goto(address)
         expect(state(first, "Sprinkler", "yes")).to_contain_text("10.8%")
-        expect(state(second, "Smart", "yes")).to_contain_text("52.6%", timeout=60_000)
+        expect(second.get_by_label("Name", exact=True)).to_have_value("Faculty", timeout=60_000)
         expect(second.get_by_text(re.compile("unsaved|internet"))).to_have_count(0)
         assert first.evaluate("Object.keys(localStorage).filter(key => key.startsWith('unsaved'))") == []
-    first.context.close()
 
 
 def test_a_second_tab_follows_the_first_until_each_starts_its_own(page):

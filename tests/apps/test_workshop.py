@@ -1,3 +1,5 @@
+import sys
+
 from playwright.sync_api import expect
 
 from beliefnet import workshop
@@ -5,8 +7,9 @@ from beliefnet.formats.files import load_bytes
 from beliefnet.present.html import render_html
 from beliefnet.present.results import document_of
 from beliefnet.workshop.answers import Answers
-from tests.serving import Server, answer, choose, download, go_to, press, settle, state, upload
+from tests.serving import Server, answer, choose, download, go_to, node, press, settle, state, upload
 
+ROOM_HOST = "127.0.0.1" if sys.platform == "darwin" else "127.0.0.2"  # macOS has one loopback address
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 SCROLLED_SIDEWAYS = """() => [...document.querySelectorAll("body *")]
     .filter((each) => each.clientWidth && each.scrollWidth > each.clientWidth + 1)
@@ -87,15 +90,18 @@ def test_two_tabs_keep_each_others_guesses(page):
     expect(page.get_by_text("You answered 1: 1 right")).to_be_visible()
 
 
-def test_on_a_phone_while_the_folder_changes_and_across_a_restart(browser, tmp_path):
+def test_in_a_room_on_a_phone_while_the_folder_changes_and_across_a_restart(browser, tmp_path):
     (folder := tmp_path / "own").mkdir()
     (quiz := folder / "quiz.toml").write_text(QUIZ % "30%")
-    page, server = browser.new_context(**PHONE).new_page(), Server(tmp_path, "--exercises", str(folder))
+    options = "--exercises", str(folder), "--host", ROOM_HOST, "--seed", "3"
+    page, server = browser.new_context(**PHONE).new_page(), Server(tmp_path, "faculty", *options, host=ROOM_HOST)
     with server:
         page.goto(server.url)
+        expect(node(page, "Smart")).to_be_visible()
         page.get_by_test_id("stExpandSidebarButton").tap()
         go_to(page, "Workshop")
         expect(page.get_by_test_id("stSidebar")).to_have_attribute("data-collapsed", "true")
+        expect(page.get_by_text(workshop.exercises(["1"], seed=3)[0].paragraphs[0])).to_be_visible()
         choose(page, "Exercise", workshop.exercises(["quiz"], folder=folder)[0].heading)
         expect(page.get_by_text("How likely is heads?")).to_be_visible()
         quiz.write_text(QUIZ % "40%")

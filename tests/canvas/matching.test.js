@@ -10,8 +10,8 @@ const NODES = [
   node("BP", ["low", "lowish", "high"], { label: "Blood pressure" }),
 ];
 
-function meant(typed) {
-  const found = findStates(NODES, typed).meant;
+function meant(typed, nodes = NODES) {
+  const found = findStates(nodes, typed).meant;
   return found && `${found.node.name}=${found.state}`;
 }
 
@@ -59,4 +59,26 @@ test("a number goes to the quantity that is named in full", () => {
   assert.deepEqual(findNumber(names, "Flow 2 >= 3"), { node: "Flow 2", value: ">= 3" });
   assert.equal(findNumber(names, "flow16"), undefined);
   assert.equal(findNumber(names, "Flow 2"), undefined);
+});
+
+test("typed words are taken for a state only where they can mean no other", () => {
+  const nodes = [
+    node("sex", ["female", "male"]),
+    node("pressure_ruq", ["present", "absent"]),
+    node("ama", ["present", "absent"]),
+    node("amylase", ["a1400", "a1400_500"]),
+  ];
+  for (const [typed, expected] of [
+    ["male", "sex=male"],
+    ["SEX = fem", "sex=female"],
+    ["pressure_ruq pres", "pressure_ruq=present"],
+    ["amy a1400", "amylase=a1400"],
+    ["amy a14", null],
+    ["present", null],
+    ["ama", null],
+    ["a abs", "ama=absent"],
+    ["ruq pres", null],
+  ]) {
+    assert.equal(meant(typed, nodes), expected, typed);
+  }
 });

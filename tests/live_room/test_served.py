@@ -62,8 +62,9 @@ def test_a_room_has_one_server(host, run, monkeypatch):
     assert "is being served already" in run("workshop", "host", "--host=127.0.0.1", f"--port={port}")[2]
 
 
-def test_a_room_outlives_a_reload_a_lost_connection_and_a_restart(browser, tmp_path):
+def test_a_room_outlives_a_reload_a_lost_connection_and_a_restart(browser, tmp_path, request):
     screen, phone = browser.new_context().new_page(), browser.new_context(**PHONE).new_page()
+    request.addfinalizer(lambda: (screen.context.close(), phone.context.close()))  # or they would go on polling
     with Host(tmp_path, "base_rates") as host:
         screen.goto(host.link)
         expect(screen.get_by_role("heading", name=f"127.0.0.1:{host.port}")).to_be_visible()

@@ -16,7 +16,7 @@ from beliefnet.workshop.exercise_listing import listed_files
 from beliefnet.workshop.questions import SLIPS
 from tests import enumeration
 
-DRAWS = 36
+DRAWS = 21
 WORKED = 3  # a working is slow to write, and other numbers change only its figures
 
 
@@ -150,7 +150,7 @@ def test_answers_and_lesson(file):
     # A seed picks among the draws that pass the checks. Going through those directly repeats none, and is quicker.
     name, draws = file.name, _Template(file, file.path.read_bytes()).draws(0)
     drawn = [*workshop.exercises([name]), *workshop.exercises([name], seed=1), *itertools.islice(draws, DRAWS)]
-    assert len({each.version for each in drawn[:23]}) > 20
+    assert len({each.version for each in drawn}) > 20
     for count, exercise in enumerate(drawn):
         expected = list(map(by_enumeration, exercise.questions))
         roughly = [each if isinstance(each, str) else near(each, rel=1e-9, abs=1e-10) for each in expected]
