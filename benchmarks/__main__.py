@@ -12,6 +12,7 @@ from benchmarks import (
     files,
     first_answer,
     fitting,
+    growth,
     live_room,
     many_tests,
     memory,
@@ -48,6 +49,7 @@ SUITES = {
         live_room,
         startup,
         features,
+        growth,
     )
 }
 
