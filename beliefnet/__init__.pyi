@@ -2,7 +2,7 @@ from .analysis.cases.prediction import predict
 from .analysis.complexity import Overview, check
 from .analysis.diagnosis.diagnosis import Diagnosis, DiagnosticTest, Fault, diagnose
 from .analysis.explanation.explain import explain
-from .analysis.explanation.ledger import Ledger
+from .analysis.explanation.ledger import Ledger, Step
 from .analysis.explanation.weights import Hypothesis
 from .analysis.influence_diagrams.advice import Advice
 from .analysis.influence_diagrams.advice_over_time import AdviceOverTime
@@ -28,7 +28,8 @@ from .analysis.sensitivity.findings import FindingWeights, WeighedFinding, weigh
 from .analysis.sensitivity.one_way import sensitivity
 from .analysis.sensitivity.probabilistic import CredibleInterval, RowValue, Uncertainty, uncertainty
 from .analysis.sensitivity.settings import SweepPoint
-from .analysis.sensitivity.sweeps import Sweep, Switch, Tornado, TornadoBar, sweep, tornado
+from .analysis.sensitivity.sweeps import Sweep, Tornado, TornadoBar, sweep, tornado
+from .analysis.sensitivity.switches import Switch
 from .analysis.sensitivity.table_entries import TableEntry
 from .analysis.sensitivity.tuning import Change, Changes, flip_decision, smallest_change
 from .analysis.test_selection.planning import plan_tests
@@ -175,6 +176,7 @@ __all__ = [
     "Sensitivity",
     "SetBelief",
     "SimulationValues",
+    "Step",
     "Stop",
     "StudySize",
     "StudyValue",

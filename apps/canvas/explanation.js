@@ -227,7 +227,6 @@ export function drawExplanation(canvas) {
     found.hypothesis && chooser(canvas, found),
     found.prior && crowd(found),
     data.change && !data.diagnosis && h("p", { class: "change hint" }, data.change),
-    found.caution && h("p", { class: "notice hint" }, found.caution),
     found.steps.length > 1 && found.summary && h("p", { class: "summary" }, found.summary),
     found.given.length > 0 && !data.time && h("div", { class: "chips" }, "Given", found.given.map(chip)),
     waterfall(canvas, found),

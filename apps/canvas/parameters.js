@@ -230,7 +230,6 @@ export function drawParameters(canvas) {
       isOpen && parameters.canValue && button("What is each worth knowing? (EVPPI)", value, { class: "link" }),
     ),
     h("div", {}, parameters.problem && h("p", { class: "refusal", role: "alert" }, parameters.problem)),
-    h("div", {}, parameters.caution && h("p", { class: "notice hint" }, parameters.caution)),
     isOpen && list(canvas),
   );
 }

@@ -10,8 +10,8 @@ from beliefnet.analysis.influence_diagrams.advice import Advice
 from beliefnet.analysis.influence_diagrams.deciding import decide
 from beliefnet.analysis.influence_diagrams.risk import Risk
 from beliefnet.analysis.progress import Progress
-from beliefnet.analysis.sensitivity.advice import sensitivity_of
-from beliefnet.analysis.sensitivity.curves import Sensitivity
+from beliefnet.analysis.sensitivity.advice import AdviceSensitivity
+from beliefnet.analysis.sensitivity.advice_over_time import sensitivity_of
 from beliefnet.analysis.test_selection.plans import Plan
 from beliefnet.analysis.test_selection.points import Point
 from beliefnet.analysis.test_selection.problems import DecisionProblem, Solution
@@ -22,7 +22,7 @@ from beliefnet.analysis.test_selection.thresholds import Thresholds, thresholds
 from beliefnet.analysis.value_of_information.candidates import costs_as_tests
 from beliefnet.analysis.value_of_information.knowing import split_names
 from beliefnet.analysis.value_of_information.ranking import Ranking, value_of_information
-from beliefnet.model.errors import BeliefNetError, attempt
+from beliefnet.model.errors import BeliefNetError, TooLargeError, attempt
 from beliefnet.model.findings import Evidence
 from beliefnet.model.names import several
 from beliefnet.model.network import Network
@@ -138,12 +138,18 @@ class Recommendation:
         return self.runner_up and self._profile(self.runner_up.start)
 
     @cached_property
-    def sensitivity(self) -> Sensitivity | BeliefNetError:
+    def sensitivity(self) -> AdviceSensitivity | BeliefNetError:
         return attempt(lambda: sensitivity_of(self.problem, self.plan, ODDS_FACTOR, self._progress))
+
+    def _refuse_steps_apart(self) -> None:
+        """Valuing each step's copy of each node multiplies with the steps, and says little beside a long plan."""
+        if self.plan.is_long:
+            raise TooLargeError("The strategy has too many steps to value each observation alone.")
 
     @cached_property
     def ranking(self) -> Ranking:
         """Named candidates are tests here, as they are in the plan."""
+        self._refuse_steps_apart()
         named = None if self._tests is None else [*self._tests, *self._parameters]
         costs = costs_as_tests(self.network, self._tests or ())
         asked: dict[str, Any] = {"costs": costs, "candidates": named, "risk": self.risk, "progress": self._progress}
@@ -157,6 +163,7 @@ class Recommendation:
     @cached_property
     def key_question(self) -> tuple[str, str] | None:
         """Of the unknown nodes that are not tests, the one that is worth most to know, in its present state."""
+        self._refuse_steps_apart()
         asked: dict[str, Any] = {"risk": self.risk, "progress": False, **self.viewpoint}
         ranking = self.ranking if self._tests is None else value_of_information(self.network, self.evidence, **asked)
         tests = {self.network.nodes[test].name for test in self.problem.offer.tests}

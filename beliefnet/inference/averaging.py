@@ -39,7 +39,7 @@ def averaged(network: Network, sampling: Sampling, *, spread_utilities: bool = F
     With `spread_utilities` no utility is replaced by its mean, as a risk attitude or a risk profile needs.
     """
     if not network.parameters.uncertain:
-        return network.base_case
+        return network.in_plain_numbers
     return network.derived(_cache)(sampling, spread_utilities and has_uncertain_utilities(network))
 
 
@@ -51,7 +51,7 @@ def _cache(network: Network) -> Callable[[Sampling, bool], Network]:
     return functools.lru_cache(NETWORKS_KEPT)(functools.partial(build_averaged, network))
 
 
-def sharing_parameters(network: Network, spread_utilities: bool = False) -> list[int]:
+def _sharing_parameters(network: Network, spread_utilities: bool) -> list[int]:
     """Return the tables that cannot be replaced by their means. Utilities add up, so may share among themselves."""
     sources = {variable: names for variable, names in network.table_sources.items() if names}
     in_utilities = set().union(*(sources.get(utility, ()) for utility in network.utilities))
@@ -61,8 +61,8 @@ def sharing_parameters(network: Network, spread_utilities: bool = False) -> list
 
 
 def build_averaged(network: Network, sampling: Sampling, spread_utilities: bool) -> Network:
-    shared = sharing_parameters(network, spread_utilities)
-    nodes: list[Any] = list(network.base_case.nodes)
+    shared = _sharing_parameters(network, spread_utilities)
+    nodes: list[Any] = list(network.in_plain_numbers.nodes)
     for variable, fields in _means(network, _alone(network, shared), sampling).items():
         nodes[variable] = nodes[variable].with_checked(**fields)
     if shared:
@@ -74,7 +74,7 @@ def build_averaged(network: Network, sampling: Sampling, spread_utilities: bool)
             table = np.moveaxis(np.broadcast_to(table, (*table.shape[:-1], count)), -1, 0)
             nodes[variable] = nodes[variable].with_checked(parents=(name, *nodes[variable].parents), table=table)
         nodes.append(HiddenDraw(name, list(map(str, range(count))), table=np.full(count, 1 / count)))
-    return network.base_case.copy_with(nodes)
+    return network.in_plain_numbers.copy_with(nodes)
 
 
 def _alone(network: Network, shared: list[int]) -> list[int]:
@@ -158,7 +158,7 @@ def mean_costs_given(
     varying = [variable for variable in above if network.table_sources.get(variable)]
     count = _count_shared_draws(network, varying, sampling)
     values = _shared_draws(network, count, sampling)
-    engine, draw = base.with_draws(network.base_case, {v: network.table_at(v, values) for v in varying}, count)
+    engine, draw = base.with_draws(network.in_plain_numbers, {v: network.table_at(v, values) for v in varying}, count)
     weights = engine.joint(findings, (draw,)).probabilities
     check_weights(weights, min(FEWEST_EFFECTIVE_DRAWS, count / 8))
     return {test: _mean_cost(network.nodes[test], values, weights) for test in tests}

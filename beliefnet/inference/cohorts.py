@@ -4,24 +4,30 @@ If nothing in the slices is seen or decided, they bear on a choice only through 
 them for a whole batch of draws of the parameters, so an analysis of decisions takes time in proportion to the steps.
 """
 
+import contextlib
 import functools
-from collections.abc import Sequence
+import itertools
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from beliefnet.model.formula_tables import ComputedTable
+from beliefnet.model.errors import BeliefNetError
+from beliefnet.model.formula_tables import ComputedTable, formulas_in, tabulate
 from beliefnet.model.graph import reachable
 from beliefnet.model.network import Network
 from beliefnet.model.nodes import Chance, Decision, Utility
 from beliefnet.model.parameters import Values
 from beliefnet.model.tables import Array
-from beliefnet.model.time.slices import lagged
+from beliefnet.model.time.slices import STEP, lagged
 from beliefnet.model.time.template import Template
+
+Labels = tuple[str, ...]
 
 DRAW = "\0draw"  # the label of their axis
 MOST_TRANSITIONS, ENTRIES_AT_ONCE, TABLES_KEPT = 1_000_000, 200_000, 16
+DRAWS_AT_ONCE, FEWEST_STEPS_AT_ONCE = 16_384, 8
 
 
 class Totals:
@@ -63,23 +69,19 @@ class Totals:
 
     def _forward(self, values: Values) -> dict[str, Array]:
         template, count = self.template, max(map(np.size, values.values()), default=1)
-        numbers = functools.lru_cache(TABLES_KEPT * len(template.names))(
-            lambda name, step: template.numbers(name, step, values)
-        )
+        numbers = self._numbers_by_step(values, count)
 
         @functools.lru_cache(TABLES_KEPT)
         def contracted(tables: tuple[tuple[str, int], ...], kept: tuple[str, ...]) -> Array:
             """Return the product of some tables, indexed [context][the last step's interface][kept][draw]."""
-            import opt_einsum
-
-            operands: list[Any] = [np.ones([*self.shape, 1]), [*self._before, DRAW]]
+            operands, axes = [np.ones([*self.shape, 1])], [(*self._before, DRAW)]
             for name, step in tables:
                 own = [name] if template.node(name).states else []
-                operands += [numbers(name, step), [*template.owner(name, step).parents, *own, DRAW]]
-            found = opt_einsum.contract(*operands, [*self._before, *kept, DRAW], optimize="greedy")
-            return np.ascontiguousarray(found).reshape(
-                -1, self._interface, self._interface if kept else 1, found.shape[-1]
-            )
+                operands.append(numbers(name, step))
+                axes.append((*template.owner(name, step).parents, *own, DRAW))
+            product = _contraction(tuple(axes), (*self._before, *kept, DRAW), tuple(each.shape for each in operands))
+            found = np.ascontiguousarray(product(*operands))
+            return found.reshape(-1, self._interface, self._interface if kept else 1, found.shape[-1])
 
         needs = {name: self._tables_for([name]) for name in self.utilities}
         carrying, totals = self._tables_for(self._carried), dict.fromkeys(self.utilities, np.zeros(count))
@@ -96,11 +98,51 @@ class Totals:
                 shares = np.einsum("oid,oijd->ojd", shares, moves)
         return totals
 
+    def _numbers_by_step(self, values: Values, count: int) -> Callable[[str, int], Array]:
+        """With few draws, a table that varies with the step is worked out for many steps at once, as more draws."""
+        template, steps = self.template, self.template.slices.steps
+        at_once = max(1, min(DRAWS_AT_ONCE // count, 4 * ENTRIES_AT_ONCE // (count * self.size)))
+
+        @functools.lru_cache(len(template.names))
+        def from_step(name: str, first: int) -> list[Array] | None:
+            table, variable = template.node(name).table, template.tables.index[name]
+            if at_once < FEWEST_STEPS_AT_ONCE or not any(STEP in formula.names for formula in formulas_in(table)):
+                return None
+            some = np.arange(first, min(first + at_once, steps), dtype=float)
+            used = {each: values[each] for each in template.parameters_in(table)}
+            drawn = {each: np.tile(value, len(some)) for each, value in used.items() if np.size(value) > 1}
+            at = {**used, **drawn, STEP: np.repeat(some, count if drawn else 1)}
+            states, parents = template.tables.state_index[variable], template.tables.parent_states(variable)
+            with contextlib.suppress(BeliefNetError):  # which is raised again below, naming the step
+                return np.split(tabulate(table, states or None, parents, at), len(some), axis=-1)
+            return None
+
+        @functools.lru_cache(TABLES_KEPT * len(template.names))
+        def numbers(name: str, step: int) -> Array:
+            place = (step - 1) % at_once  # step 0 may have a table of its own
+            tables = from_step(name, step - place) if step else None
+            return tables[place] if tables else template.numbers(name, step, values)
+
+        return numbers
+
     def _tables_for(self, names: Sequence[str]) -> list[tuple[str, list[int]]]:
         """Return these nodes and their ancestors within a step, each with the first step that each step is like."""
         tables, alike = self.template.tables, self.template.alike_steps
         needed = (tables.nodes[v].name for v in sorted(reachable(map(tables.index.__getitem__, names), tables.parents)))
         return [(name, alike[name].tolist()) for name in needed if name in alike]
+
+
+@functools.lru_cache(64)
+def _contraction(axes: tuple[Labels, ...], kept: Labels, shapes: tuple[tuple[int, ...], ...]) -> Callable[..., Array]:
+    """Plan a product of tables once, since every step repeats it."""
+    import opt_einsum
+
+    letters = {label: opt_einsum.get_symbol(n) for n, label in enumerate(dict.fromkeys(itertools.chain(*axes)))}
+    *inputs, output = ("".join(map(letters.__getitem__, labels)) for labels in (*axes, kept))
+    planned: Callable[..., Array] = opt_einsum.contract_expression(
+        f"{','.join(inputs)}->{output}", *shapes, optimize="greedy"
+    )
+    return planned
 
 
 @dataclass(frozen=True, eq=False)

@@ -29,7 +29,7 @@ class Factors:
     """For each variable, its number of states, its parents, and its table indexed [parent 1]...[own state]."""
 
     def __init__(self, network: Network) -> None:
-        network = network.base_case
+        network = network.in_plain_numbers
         self.utility_scale = {v: prizes_of(network.table(network.nodes[v].name)) for v in network.utilities}
         self.sizes = [len(self.utility_scale.get(v, states)) for v, states in enumerate(network.state_index)]
         self.offsets = [0, *itertools.accumulate(self.sizes)]  # of each node's states, laid end to end

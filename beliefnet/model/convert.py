@@ -204,7 +204,7 @@ def without_formulas(network: Network, destination: str, declared: Network, keep
         return network
     losses = " ".join([*_lost_formulas(network, destination), *_lost_conditions(declared, destination)])
     warnings.warn(f"{losses} {keeper} keeps everything.", ConversionWarning, stacklevel=3)
-    return network.base_case
+    return network.in_plain_numbers
 
 
 def _lost_formulas(network: Network, destination: str) -> Iterator[str]:

@@ -264,7 +264,12 @@ class Network:
 
     @cached_property
     def base_case(self) -> "Network":
-        """The network of plain numbers, with each parameter at its base value, and no conditions."""
+        """The same network with each uncertain parameter fixed at its base value."""
+        return self.at({name: self.parameters.base_values[name] for name in self.parameters.uncertain})
+
+    @cached_property
+    def in_plain_numbers(self) -> "Network":
+        """The base case as engines take it: unrolled, and with no formulas, parameters or conditions."""
         if not self.has_formulas:
             return self
         if self.uncut_tables:

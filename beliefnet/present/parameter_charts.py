@@ -10,7 +10,8 @@ from matplotlib.colors import ListedColormap, to_rgba
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, PercentFormatter
 
-from beliefnet.analysis.sensitivity.sweeps import Sweep, Switch, Tornado
+from beliefnet.analysis.sensitivity.sweeps import Sweep, Tornado
+from beliefnet.analysis.sensitivity.switches import Switch
 from beliefnet.analysis.value_of_information.estimation import Estimate
 from beliefnet.analysis.value_of_information.ranking import Ranking
 from beliefnet.analysis.value_of_information.simulations import SimulationValues

@@ -296,7 +296,7 @@ def _built(template: _Template, seed: int | None, numbers: Mapping[str, str]) ->
         )
     if conditions := stated_conditions(network):
         raise FileError(f"an exercise cannot follow conditions on tests or options, and here {conditions[0]}.")
-    network = network.base_case
+    network = network.in_plain_numbers
     if not (entries := template.document.get("question")) or not isinstance(entries, list):
         raise FileError("it has no questions. Head each with [[question]].")
     questions = []

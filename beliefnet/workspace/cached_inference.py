@@ -16,6 +16,7 @@ from beliefnet.analysis.explanation.ledger import Ledger
 from beliefnet.analysis.influence_diagrams.advice import Advice
 from beliefnet.analysis.influence_diagrams.deciding import decide
 from beliefnet.analysis.posteriors.beliefs import beliefs
+from beliefnet.analysis.posteriors.far_tails import open_to_far_tails
 from beliefnet.analysis.posteriors.marginals import Beliefs
 from beliefnet.analysis.posteriors.underflow import settled_beliefs
 from beliefnet.analysis.value_of_information.ranking import Ranking, value_of_information
@@ -29,6 +30,7 @@ from beliefnet.model.names import listing
 from beliefnet.model.network import Network
 from beliefnet.model.nodes import Chance, Decision
 from beliefnet.model.number_ranges import is_number_range
+from beliefnet.model.odds import BARELY_POSSIBLE, shares_of
 from beliefnet.model.quantity import Quantity
 from beliefnet.workspace.draft_network import DraftNetwork
 from beliefnet.workspace.engine_cross_check import check_beliefs
@@ -52,7 +54,7 @@ TOO_MANY_TO_EXPLAIN = f"Over time, the app explains a belief by up to {MOST_FIND
 def _pass_seconds(network: Network) -> float:
     """Estimate the time of one propagation, which takes in the draws of any parameter that tables share."""
     found = attempt(lambda: check(network))
-    seconds = (check(network.base_case) if isinstance(found, BeliefNetError) else found).seconds
+    seconds = (check(network.in_plain_numbers) if isinstance(found, BeliefNetError) else found).seconds
     return math.inf if seconds is None else seconds
 
 
@@ -78,6 +80,8 @@ def settled_states(found: Beliefs) -> Mapping[str, Mapping[str, float]]:
     for name, belief in plain.items():
         shares[factors.span(network.index[name])] = belief.values()
     settled = settled_beliefs(found.query, tuple(map(network.index.__getitem__, plain)), shares)
+    for name in open_to_far_tails(found.query).intersection(plain):
+        settled[network.index[name]] = shares_of(max(each, BARELY_POSSIBLE) for each in settled[network.index[name]])
     return {name: dict(zip(belief, settled[network.index[name]], strict=True)) for name, belief in plain.items()}
 
 
@@ -133,7 +137,7 @@ class CachedInference:
         """For its findings and structure, which the canvas needs even while a faulty formula is being mended."""
         if (network := self._unfinished()).quantities:
             return UncutQuery(network, self.evidence, self.do)
-        return Query(network.base_case if self.averaging_fault else network, self.evidence, self.engine, self.do)
+        return Query(network.in_plain_numbers if self.averaging_fault else network, self.evidence, self.engine, self.do)
 
     def _ask(
         self, analysis: Callable[..., T], network: Callable[[], Network], *subject: Any, **options: Any

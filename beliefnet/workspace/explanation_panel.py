@@ -4,11 +4,9 @@ import math
 from collections.abc import Collection, Sequence
 from typing import NotRequired, TypedDict
 
-from beliefnet.analysis.evidence.query import BASE_CASE
 from beliefnet.analysis.explanation.ledger import Ledger
-from beliefnet.analysis.posteriors.marginals import Beliefs
 from beliefnet.model.names import listing
-from beliefnet.model.odds import log_odds_of, probability_from_log_odds, say_odds
+from beliefnet.model.odds import probability_from_log_odds, say_odds
 from beliefnet.model.quantity import Quantity
 from beliefnet.present.ledger_sentences import say_chance, say_frequency, say_paths
 from beliefnet.present.ledger_summary import say_negligible
@@ -52,7 +50,6 @@ class ExplanationPanel(TypedDict):
     waiting: NotRequired[bool]
     summary: NotRequired[str]
     negligible: NotRequired[str]
-    caution: NotRequired[str]
     prior: NotRequired[Standing]
     posterior: NotRequired[Standing]
     even: NotRequired[float]  # the place of even odds
@@ -85,24 +82,7 @@ def explanation_panel(work: Work, withheld: Collection[str] = ()) -> Explanation
         return {**panel, "waiting": True}
     if not isinstance(ledger := inference.ledger, Ledger):
         return {**panel, "why": str(ledger)}
-    panel = _with_ledger(panel, ledger)
-    if BASE_CASE in ledger.given and "isBound" not in panel and isinstance(averaged := inference.beliefs, Beliefs):
-        return _with_averaged_belief(panel, log_odds_of(min(1.0, sum(averaged[node][state] for state in states))))
-    return panel
-
-
-def _with_averaged_belief(panel: ExplanationPanel, log_odds: float) -> ExplanationPanel:
-    """The headline is the graph's belief, which a ledger of the base case need not reach."""
-    base = panel["posterior"]
-    if (belief := say_chance(log_odds)) == base["belief"]:
-        return panel
-    return {
-        **panel,
-        "posterior": {**base, "odds": say_odds(log_odds), "belief": belief, "cases": say_frequency(log_odds)},
-        "hundredths": round(100 * probability_from_log_odds(log_odds)),
-        "caution": f"The ledger below holds the parameters at their base values, and so ends at {base['belief']}. It "
-        "leaves out their spread, and what the findings say about them.",
-    }
+    return _with_ledger(panel, ledger)
 
 
 def _with_ledger(panel: ExplanationPanel, ledger: Ledger) -> ExplanationPanel:

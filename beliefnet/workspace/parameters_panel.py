@@ -5,7 +5,6 @@ from typing import TypedDict
 import numpy as np
 
 from beliefnet.analysis.value_of_information.valued_candidate import Candidate
-from beliefnet.inference.averaging import sharing_parameters
 from beliefnet.model.errors import BeliefNetError, attempt
 from beliefnet.model.formulas.levels import sobol_levels
 from beliefnet.model.network import Network
@@ -15,10 +14,6 @@ from beliefnet.workspace.parameter_edits import parameter_users
 
 DRAWS_FOR_A_SLIDER = 1024
 SLIDER_QUANTILES = (0.01, 0.99)  # the ends of the slider of an uncertain parameter with no range of its own
-BASE_CASE_CAUTION = (
-    "Tables share an uncertain parameter, so any explanation or diagnosis here is of the base case. "
-    "The graph's beliefs are averaged, and can differ."
-)
 
 
 class Definition(TypedDict):
@@ -47,7 +42,6 @@ class ParametersPanel(TypedDict):
     rows: list[ParameterRow]
     whatIf: str
     note: str
-    caution: str
     problem: str
     canValue: bool
 
@@ -59,7 +53,7 @@ def as_typed(value: float | str | None) -> str:
 
 def parameters_panel(inference: CachedInference, *, building: bool) -> ParametersPanel:
     if not inference.draft.saved.parameters:
-        return {"rows": [], "whatIf": "", "note": "", "caution": "", "problem": "", "canValue": False}
+        return {"rows": [], "whatIf": "", "note": "", "problem": "", "canValue": False}
     parameters, asked = inference.assumed.parameters, vars(inference).get("parameter_values")
     worths = asked if isinstance(asked, dict) else {}
     # While building, a base value is the network's own, as it is beside the cells.
@@ -83,7 +77,6 @@ def parameters_panel(inference: CachedInference, *, building: bool) -> Parameter
         "rows": rows,
         "whatIf": inference.say_what_if(),
         "note": "Beliefs and advice are averaged over the uncertain parameters." if is_averaged else "",
-        "caution": BASE_CASE_CAUTION if not building and sharing_parameters(inference.assumed) else "",
         "problem": str(problem or ""),
         "canValue": can_value,
     }

@@ -121,7 +121,7 @@ def test_what_is_not_searched_is_counted(monkeypatch):
     monkeypatch.setattr(advice, "MOST_WORK", 0.01)
     found = bn.sensitivity(pigs(4, 1))
     assert found.unchecked > 20
-    assert f"{found.unchecked} numbers that seemed to matter less were not searched" in repr(found)
+    assert f"{found.unchecked} numbers were not searched, in {found.unchecked_in[0]}" in repr(found)
 
 
 def test_a_plan_among_many_tests_is_compared_with_running_none():

@@ -117,7 +117,7 @@ def test_memory_is_flat_in_the_draws():
         tracemalloc.stop()
         return most
 
-    assert peak(2**20) < 1.3 * peak(2**17)
+    assert peak(2**19) < 1.1 * peak(2**17)
 
 
 def test_progress_is_reported_and_results_pickle():

@@ -154,7 +154,7 @@ def test_many_draws_go_in_rounds_and_report_progress():
         (lambda: bn.tornado(bn.Network([bn.Parameter("p", "beta(1, 1)"), bn.Chance("A", table="p")])), "name a belief"),
         (lambda: bn.tornado(bet(), parameters=["cost"]), "cost is not uncertain, and has no range"),
         (lambda: bn.tornado(bet(), ranges={"cost": (3, 1)}), "cost: a range goes from a lower"),
-        (lambda: bn.tornado(bet(), ranges={"p": (0, 2)}), r"leaves \[0, 1\] when p = 1.25"),
+        (lambda: bn.tornado(bet(), ranges={"p": (0, 2)}), r"leaves \[0, 1\] when p = 1.01562"),
         (lambda: bn.tornado(bet(), {"Win": "yes"}, ranges={"p": (0, 1)}), "cannot happen when p = 0"),
         (lambda: bn.tornado(bet(), belief=("Win", "yes"), risk=bn.Exponential(5)), "not on a belief"),
         (lambda: bn.sweep(bet(), "gian"), "Did you mean 'gain'"),

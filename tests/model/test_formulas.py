@@ -164,7 +164,7 @@ TABLES = {
 def test_every_form_of_table_has_its_base_case():
     net = model()
     assert {name: net.table(name).tolist() for name in TABLES} == TABLES
-    assert (net["Wet"].parents, dict(net.costs), net.base_case.has_formulas) == (("Sky",), {"Wet": 0.5}, False)
+    assert (net["Wet"].parents, dict(net.costs), net.in_plain_numbers.has_formulas) == (("Sky",), {"Wet": 0.5}, False)
     assert net.at(p=0.5).table("Sky").tolist() == [0.5, 0.375, 0.125]
 
 
@@ -226,3 +226,18 @@ def test_a_formula_of_numbers_alone_survives_a_copy():
     net = bn.Network(nodes).copy_with()
     assert (net.parameters.base_values["a"], net.table("A")[0], net.costs["A"], net.table("U")) == (-10, 0.75, 3, 0.5)
     assert net == bn.Network(nodes)
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [("floor(0.3 / 0.1)", 3), ("ceil(0.1 * 3 * 10)", 3), ("round(1.005, 2)", 1.01), ("floor(2.999999999)", 2)],
+)
+def test_rounding_goes_by_the_decimals(formula, expected):
+    assert bn.Network([bn.Utility("U", formula=formula)]).table("U") == expected
+
+
+def test_the_base_case_keeps_its_slices_and_conditions():
+    gain = bn.Utility("Gain", formula="(Go == 'yes') * p")
+    members = [bn.Decision("Go", only_if={"yes": "p > 0.5"}), bn.TimeSlices(3, [gain])]
+    found = bn.Network([bn.Parameter("p", 0.4), bn.Parameter("q", "beta(1, 3)"), *members]).base_case
+    assert (found.slices.steps, found.parameters["q"].value, bn.decide(found).best) == (3, 0.25, "no")

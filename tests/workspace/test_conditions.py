@@ -130,7 +130,7 @@ def test_a_parameter_in_a_condition_cannot_be_deleted(history):
 
 
 def test_the_editor_builds_the_conditions_and_shows_them():
-    history = EditHistory(Work.on(site().base_case))
+    history = EditHistory(Work.on(site().in_plain_numbers))
     do(history, "set_costs", costs={"Core": "1 if Survey == 'good' else 3"})
     do(history, "set_only_if", node="Core", text="seen(survey)")
     do(history, "set_when", node="Core", decisions=["Lease", "Drill"])

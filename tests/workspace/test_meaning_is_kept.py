@@ -24,9 +24,9 @@ def test_a_new_name_does_not_take_a_constants_place():
         with_renamed_parameter(network, "r", "pi")
 
 
-def test_the_headline_is_the_averaged_belief():
+def test_the_ledger_ends_at_the_averaged_belief():
     network = bn.Network([bn.Parameter("p", "beta(2, 5)"), bn.Chance("A", table="p"), bn.Chance("B", table="p")])
     history = EditHistory(Work.on(network, {"B": "yes"}))
     panel = explanation_panel(history.work)
     assert (panel["hypothesis"], panel["posterior"]["belief"]) == (("A", "yes"), "37.5%")
-    assert "ends at 28.6%" in panel["caution"]
+    assert [step["belief"] for step in panel["steps"]] == ["37.5%"]

@@ -45,12 +45,10 @@ def test_a_held_parameter_moves_beliefs_and_leaves_the_network_alone():
     assert belief(history, "B") == pytest.approx(3 / 9, abs=1e-3)
     assert "draw" not in str(panels.canvas(history))
     assert history.work.inference.ledger.posterior == pytest.approx(belief(history, "B"))
-    assert "base case" in panels.canvas(history)["parameters"]["caution"]
     do(history, "hold_parameter", parameter="p", value="60%")
     assert belief(history, "B") == pytest.approx(0.6)
     assert history.work.network_to_save() == coins()
     assert panels.canvas(history)["parameters"]["whatIf"] == "p = 0.6"
-    assert not panels.canvas(history)["parameters"]["caution"]
     do(history, "rename_node", node="A", name="First")
     do(history, "rename_parameter", parameter="p", name="bias")
     assert (history.work.inference.what_if, belief(history, "B")) == ({"bias": 0.6}, pytest.approx(0.6))

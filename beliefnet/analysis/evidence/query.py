@@ -12,7 +12,7 @@ from beliefnet.analysis.d_separation import consequences
 from beliefnet.analysis.evidence.impossible import impossible_evidence, refuse_closed_options
 from beliefnet.analysis.evidence.jeffreys_rule import fit_beliefs
 from beliefnet.inference import engine_for
-from beliefnet.inference.averaging import averaged, build_averaged, sharing_parameters
+from beliefnet.inference.averaging import averaged, build_averaged
 from beliefnet.inference.draws import FEWEST_EFFECTIVE_DRAWS, USUAL_SAMPLING, Sampling, check_weights
 from beliefnet.inference.engine import ZeroProbabilityError
 from beliefnet.inference.factors import Scope
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from beliefnet.inference.adaptive_cuts import Fineness
     from beliefnet.model.quantities.cutting import Cutting
 
-Treatment = Literal["averaged", "averaged if separate", "base case"]  # of uncertain parameters
+Treatment = Literal["averaged", "base case"]  # of uncertain parameters
 
 REPLICATES = 6  # of an average, under other seeds, whose scatter is its standard error
 BASE_CASE = "the base case"
@@ -44,7 +44,6 @@ class Query:
     ----------
     network : Network
         Of plain numbers, after the interventions. Uncertain parameters are averaged over (see `inference/averaging`).
-        An analysis that cannot work with a hidden node asks for that only if no two tables share one.
     source : Network
         The same with its formulas and parameters.
     declared : Network
@@ -112,9 +111,9 @@ class Query:
             self.network = network = cut(network, do)
         self.source, self.sampling, self.is_base_case = network, sampling, False
         if network.has_formulas:
-            can_average = parameters == "averaged" or (parameters != "base case" and not sharing_parameters(network))
+            can_average = parameters == "averaged"
             self.is_base_case = bool(network.parameters.uncertain) and not can_average
-            self.network = network = averaged(network, sampling) if can_average else network.base_case
+            self.network = network = averaged(network, sampling) if can_average else network.in_plain_numbers
         self.engine, self.engine_name = engine_for(network, engine), engine
         self.findings = self.uncut.findings(evidence)
         if self.cutting:  # as they were given, and not interval by interval
@@ -164,7 +163,7 @@ class Query:
         """Return this query on a network with the same nodes and other numbers."""
         done = {finding.node: finding.typed for finding in self.done}
         source = cut(network, done) if done else network
-        moved = self.on(source.base_case) if self.is_base_case else self.with_source(source)
+        moved = self.on(source.in_plain_numbers) if self.is_base_case else self.with_source(source)
         moved.source, moved.declared, moved.timeline = source, network, network.timeline
         return moved
 

@@ -52,7 +52,7 @@ class PayoffsByDraw:
 
     def __init__(self, solver: Solver, seen: Collection[int] = ()) -> None:
         self.solver, self.network = solver, solver.query.source
-        self.base = solver.query.on(self.network.base_case)
+        self.base = solver.query.on(self.network.in_plain_numbers)
         knowledge, known, stages = solver.diagram.knowledge, set[int](), list[Scope]()
         more = tuple(sorted(set(seen) - knowledge[solver.before] - solver.diagram.observed))
         check_options_stay(solver, more)

@@ -2,7 +2,7 @@
 
 import contextlib
 import itertools
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -14,8 +14,9 @@ from beliefnet.analysis.progress import Progress, tracking
 from beliefnet.analysis.sensitivity.advice_inputs import AdviceInputs
 from beliefnet.analysis.sensitivity.advice_search import MOST_POINTS, ChangeSearch
 from beliefnet.analysis.sensitivity.curves import Curve, Sensitivity
-from beliefnet.analysis.sensitivity.over_time import of_best_strategy
+from beliefnet.analysis.sensitivity.ranges import drawn_followers
 from beliefnet.analysis.sensitivity.table_entries import TableEntry
+from beliefnet.analysis.sensitivity.trial_search import TrialSearch, VariedNumbers
 from beliefnet.analysis.test_selection.plans import Plan
 from beliefnet.analysis.test_selection.points import count_points
 from beliefnet.analysis.test_selection.problems import DecisionProblem
@@ -24,8 +25,9 @@ from beliefnet.analysis.test_selection.steps import PlanStep, first_steps
 from beliefnet.model.errors import BeliefNetError, QuestionError, TooLargeError
 from beliefnet.model.findings import Evidence
 
-MOST_WORK = 6.0  # seconds, as `ChangeSearch` estimates them
+MOST_WORK = 6.0  # seconds, as the search estimates them, after a third as many on the ends of the bars
 MOST_SEARCHED = 500  # numbers
+NAMED = "cost", "parameter"
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ class AdviceChange:
         Whether the number is an uncertain parameter, and merely knowing it to be at its base value changes the advice.
     until : float or None
         For such a parameter, the nearest value past which knowing it leaves that advice as it is, if one was found.
+    moves_too : tuple of str
+        For a parameter, the others whose distributions are defined from it, and so shift with it.
 
     Examples
     --------
@@ -71,6 +75,7 @@ class AdviceChange:
     then: PlanStep
     is_once_known: bool = False
     until: float | None = None
+    moves_too: tuple[str, ...] = ()
 
 
 def mirror_images(numbers: Iterable[TableEntry]) -> set[str]:
@@ -102,7 +107,11 @@ class AdviceSensitivity(Sensitivity):
     boxes : int or None
         If the plan is too large to follow, the size of the `Plan.protocol` that stands for it here.
     unchecked : int
-        How many numbers were not searched, for want of time. They are those that seemed least likely to matter.
+        How many numbers were not searched, for want of time. `unchecked_in` names their parameters and nodes.
+    is_of_opening : bool
+        With decisions in time slices, changes are sought only up to the first choice that follows something seen.
+    is_point_based : bool
+        Whether such a strategy is solved afresh only at likely beliefs, which gave the exact result as things stand.
     unnamed : list of str
         What was not varied: tables and costs with numbers in or beside a formula, and parameters of 0 with no range.
 
@@ -114,14 +123,19 @@ class AdviceSensitivity(Sensitivity):
     (22.5, 20.0)
     """
 
+    boxes: int | None = None
+    is_of_opening = is_point_based = False
+    _numbers: VariedNumbers
+    _search: TrialSearch
+
     def __init__(self, problem: DecisionProblem, plan: Plan, odds_factor: float, progress: Progress = False) -> None:
         refuse_set_beliefs(problem.query.findings, "change")
         if not problem.induction:
             problem.untested.solve()  # which raises if there are no rivals to compare the plan with
-        self.given, self.subject, self.odds_factor, self.boxes = plan.given, plan.measure, odds_factor, None
+        self._begin(problem, plan, odds_factor)
         if count_points(plan.start) > MOST_POINTS or not problem.has_whole_plan:
             plan, self.boxes = _protocol_of(plan, problem), PROTOCOL_BOXES
-        self._inputs = inputs = AdviceInputs(problem, odds_factor)
+        self._numbers = inputs = AdviceInputs(problem, odds_factor)
         self._search = search = ChangeSearch(inputs, plan.start, is_best=plan.exact and not self.boxes)
         self._entries, self.is_afresh, steps = (
             inputs.entries,
@@ -131,21 +145,29 @@ class AdviceSensitivity(Sensitivity):
         self.first_step, self.left_out = steps[0] if len(steps) == 1 else None, inputs.left_out
         self.value = problem.solve().worth if search.is_afresh else search.lines.worth_now(search.advice)
         self.unnamed = inputs.unnamed
-        self._found: dict[int, list[AdviceChange]] = {}
         self._at_ends = np.full((2, len(inputs)), self.value)
-        self.unchecked = self._search_nearest_first(progress)
-        self._swings = np.ptp([*self._at_ends, np.full(len(inputs), self.value)], axis=0)
-        self._swings[self._swings <= 1e-12 * abs(self.value) + search.advice.now[1]] = 0
+        self._search_all(*self._in_order(inputs, search), progress)
+        self._finish(search.advice.now[1])
+
+    def _begin(self, problem: DecisionProblem, plan: Plan, odds_factor: float) -> None:
+        self.given, self.subject, self.odds_factor = plan.given, plan.measure, odds_factor
+        self._parameters = problem.query.source.parameters
+        self._found: dict[int, list[AdviceChange]] = {}
+
+    def _finish(self, rounding: float) -> None:
+        self._swings = np.ptp([*self._at_ends, np.full(len(self._numbers), self.value)], axis=0)
+        self._swings[self._swings <= 1e-12 * abs(self.value) + rounding] = 0
         found = [change for position in self._found for change in self._found[position]]
         twice = mirror_images(change.parameter for change in found)
         found = [change for change in found if str(change.parameter) not in twice]
         self.changes = tuple(sorted(found, key=lambda change: (not change.is_first_step, change.distance)))
 
-    def _search_nearest_first(self, progress: Progress) -> int:
-        """Search the numbers until the work runs out, and return how many are left."""
-        inputs, search, lines = self._inputs, self._search, self._search.lines
+    def _in_order(self, inputs: AdviceInputs, search: ChangeSearch) -> tuple[list[int], list[int]]:
+        """Return the numbers to search by trial, with those that have names first, and along lines, nearest first."""
+        lines = search.lines
         linear = np.flatnonzero(inputs.is_varied & inputs.is_linear)
-        others = np.flatnonzero(inputs.is_varied & ~inputs.is_linear)[::-1].tolist()  # parameters and costs first
+        others = np.flatnonzero(inputs.is_varied & ~inputs.is_linear).tolist()
+        others.sort(key=lambda position: inputs[position].kind not in NAMED)
         nearness = np.full(len(linear), np.inf)
         for rival, side in itertools.product(lines.known[1:], (-1, 1)):
             values = lines.crossings(search.advice, rival, linear, side)
@@ -159,34 +181,61 @@ class AdviceSensitivity(Sensitivity):
         if not search.is_afresh:
             self.left_out = [*self.left_out, *(str(inputs[position]) for position in others)]
             others = []
-        queue = [each for pair in itertools.zip_longest(others, order) for each in pair if each is not None]
-        started = search.work
+        return others, order
+
+    def _search_all(self, by_trial: list[int], along_lines: list[int], progress: Progress) -> None:
+        """Search until the work runs out. A look at the ends of the bars first shows where it is best spent."""
+        numbers, search, turning = self._numbers, self._search, set[int]()
         with tracking(progress, 100, "%") as report:
-            for done, position in enumerate(queue):
-                if search.work - started > MOST_WORK:
-                    return len(queue) - done
+
+            def while_work_lasts(queue: list[int], most: float, percent: int) -> Iterator[int]:
+                started = search.work
+                for done, position in enumerate(queue):
+                    if (used := (search.work - started) / most) > 1:
+                        return
+                    report(percent + int(50 * max(done / len(queue), used)))
+                    yield position
+
+            for position in while_work_lasts(by_trial, MOST_WORK / 3, 0):
+                self._find_ends(position)
+                turning |= {position} if search.turns_within_bar(position) else set()
+            beyond = {each for each in by_trial if numbers[each].kind in NAMED and self._is_searched_past_bar(each)}
+            by_trial = sorted(
+                by_trial, key=lambda each: (each not in turning | beyond, numbers[each].kind not in NAMED)
+            )
+            queue = [each for pair in itertools.zip_longest(by_trial, along_lines) for each in pair if each is not None]
+            for position in while_work_lasts(queue, MOST_WORK, 50):
                 self._searched(position)
-                report(int(100 * min(1, max((done + 1) / len(queue), (search.work - started) / MOST_WORK))))
-        return 0
+            report(100)
+        left = [position for position in queue if position not in self._found]
+        self.unchecked, self.unchecked_in = len(left), list(dict.fromkeys(numbers[each].node for each in left))
+
+    def _is_searched_past_bar(self, position: int) -> bool:
+        return bool(self._numbers.limits[1, position] > self._numbers.ends[1, position])
+
+    def _find_ends(self, position: int) -> None:
+        for side, end in enumerate(self._numbers.ends[:, position].tolist()):
+            try:
+                self._at_ends[side, position] = self._search.worth_at(position, end)
+            except BeliefNetError:  # the model has no meaning there
+                self._numbers.ends[side, position] = self._numbers.values[position]
 
     def _searched(self, position: int) -> list[AdviceChange]:
         if position not in self._found:
-            inputs, number = self._inputs, self._inputs[position]
+            numbers, number = self._numbers, self._numbers[position]
+            is_parameter = number.kind == "parameter"
+            moves_too = tuple(drawn_followers(self._parameters, number.node)) if is_parameter else ()
             self._found[position] = [
                 AdviceChange(
-                    number, value, side > 0, round(float(inputs.distance(position, value)), 9),
-                    parting.is_first_step, dict(parting.after), parting.was, parting.then,
+                    number, value, side > 0, round(float(numbers.distance(position, value)), 9),
+                    parting.is_first_step, dict(parting.after), parting.was, parting.then, moves_too=moves_too,
                 )
                 for side in (-1, 1)
                 for value, parting in self._search.changes(position, side)
             ]  # fmt: skip
-            if number.kind == "parameter" and inputs.problem.query.source.parameters.sources[number.node]:
+            if is_parameter and self._parameters.sources[number.node]:
                 self._found[position] = [self._once_known(position, change) for change in self._found[position]]
-            for side, end in enumerate(inputs.ends[:, position].tolist()):
-                try:
-                    self._at_ends[side, position] = self._at(position, end)
-                except BeliefNetError:  # the model has no meaning there
-                    inputs.ends[side, position] = number.value
+            self._find_ends(position)
         return self._found[position]
 
     def _once_known(self, position: int, change: AdviceChange) -> AdviceChange:
@@ -195,36 +244,36 @@ class AdviceSensitivity(Sensitivity):
         until = self._search.return_of_advice(position, only_first_step=change.is_first_step)
         return replace(change, is_once_known=True, until=until)
 
-    def _at(self, position: int, value: float) -> float:
-        search, (low, high) = self._search, self._inputs.limits[:, position]
-        if self._inputs.is_linear[position] and (
-            not self.is_afresh or (search.knows_every_strategy and low <= value <= high)
-        ):
-            return float(search.lines.worths(np.array([position]), np.array([value]))[0])
-        return search.solution_at(position, value).worth
-
     def _curve(self, position: int) -> Curve:
-        number, (low, high) = self._inputs[position], self._inputs.ends[:, position].tolist()
-        if self._inputs.is_linear[position] and not self._search.problem.solver.attitude:
-            slope = self._search.lines.slope_now(self._search.advice, position)
+        number, (low, high) = self._numbers[position], self._numbers.ends[:, position].tolist()
+        search, worth_at = self._search, partial(self._search.worth_at, position)
+        if (
+            isinstance(search, ChangeSearch)
+            and search.inputs.is_linear[position]
+            and not search.problem.solver.attitude
+        ):
+            slope = search.lines.slope_now(search.advice, position)
         else:
             below, above = (number.value + (end - number.value) * 1e-4 for end in (low, high))
-            slope = (self._at(position, above) - self._at(position, below)) / (above - below) if above > below else 0.0
+            slope = (worth_at(above) - worth_at(below)) / (above - below) if above > below else 0.0
         at_low, at_high = self._at_ends[:, position].tolist()
-        return Curve(number, None, slope, low, high, at_low, at_high, partial(self._at, position))
+        return Curve(number, None, slope, low, high, at_low, at_high, worth_at)
 
     def _position(self, node: str, state: Any, given: Evidence | None) -> int:
-        network, position = self._inputs.problem.query.source, None
+        self._searched(position := self._locate(node, state, given))
+        return position
+
+    def _locate(self, node: str, state: Any, given: Evidence | None) -> int:
+        inputs = self._numbers
+        assert isinstance(inputs, AdviceInputs)
+        network, position = inputs.problem.query.source, None
         if state is None and given is None:
-            position = self._inputs.position_of(network.formula_names.match(node))
+            position = inputs.position_of(network.formula_names.match(node))
         position = super()._position(node, state, given) if position is None else position
-        if not self._inputs.is_varied[position] and network.table_parameters.get(network.index[node]):
-            raise QuestionError(f"{self._inputs[position]} follows from parameters. Ask about one of those.")
-        if not (self.is_afresh or self._inputs.is_linear[position]):
-            raise TooLargeError(
-                f"To vary {self._inputs[position]} the problem must be solved afresh, and it is too large."
-            )
-        self._searched(position)
+        if not inputs.is_varied[position] and network.table_parameters.get(network.index[node]):
+            raise QuestionError(f"{inputs[position]} follows from parameters. Ask about one of those.")
+        if not (self.is_afresh or inputs.is_linear[position]):
+            raise TooLargeError(f"To vary {inputs[position]} the problem must be solved afresh, and it is too large.")
         return position
 
     def change(self, node: str, state: Any = None, given: Evidence | None = None) -> AdviceChange | None:
@@ -233,16 +282,18 @@ class AdviceSensitivity(Sensitivity):
         return min(found, key=lambda change: (not change.is_first_step, change.distance), default=None)
 
     def _data(self) -> Mapping[str, Any]:
-        own = ("first_step", "changes", "is_afresh", "boxes", "unchecked", "unnamed")
+        own = (
+            "first_step",
+            "changes",
+            "is_afresh",
+            "boxes",
+            "unchecked",
+            "unchecked_in",
+            "unnamed",
+            "is_of_opening",
+            "is_point_based",
+        )
         return {**super()._data(), **{key: getattr(self, key) for key in own}}
-
-
-def sensitivity_of(problem: DecisionProblem, plan: Plan | None, odds_factor: float, progress: Progress) -> Sensitivity:
-    """`plan` is the problem's, if that has been found."""
-    if problem.query.timeline:
-        refuse_set_beliefs(problem.query.findings, "change")
-        return of_best_strategy(problem, odds_factor, progress)
-    return AdviceSensitivity(problem, plan or problem.plan(progress), odds_factor, progress)
 
 
 def _protocol_of(plan: Plan, problem: DecisionProblem) -> Plan:

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from beliefnet.analysis.sensitivity.gradients import with_whole_tables
-from beliefnet.analysis.sensitivity.ranges import usual_ranges
+from beliefnet.analysis.sensitivity.ranges import by_side, cost_ranges, parameter_limits, usual_ranges
 from beliefnet.analysis.sensitivity.shared_entries import SharedEntries
 from beliefnet.analysis.sensitivity.table_entries import TableEntries, TableEntry
+from beliefnet.analysis.sensitivity.trial_search import VariedNumbers
 from beliefnet.analysis.test_selection.problems import DecisionProblem
 from beliefnet.inference.cohorts import cohort_of, declared_network
 from beliefnet.inference.draws import Sampling
@@ -23,15 +24,13 @@ from beliefnet.model.rules import Rule
 from beliefnet.model.tables import Array
 
 NEAREST_TO_CERTAINTY = 1e-6  # of the way that is left: at 0 or 1 itself, results and evidence can become impossible
-SHARE_FOR_A_FREE_TEST = 0.01  # of the gap between the best outcome and the worst
 COHORT_DRAWS = 1024
 ARITHMETIC = 0, 1, 2
 
 
-class AdviceInputs:
+class AdviceInputs(VariedNumbers):
     """Table entries, costs, constants in formulas, parameters and a cohort's shared entries, each at its *position*.
 
-    `ends` [side][position] are those of the tornado's bars, and `limits` how far a change of advice is sought.
     `is_varied` leaves out what cannot bear on the advice, entries that follow from formulas, and probabilities of 0
     and 1, which state logic and not a judgement. Where `is_linear`, any one strategy's worth × P(evidence) is a
     straight line in the number. `unnamed` lists what has numbers that cannot be varied, for want of a name or a range.
@@ -42,7 +41,7 @@ class AdviceInputs:
         refuse_quantities(query.declared, "Varying the numbers one by one")
         source, offer = query.source, problem.offer
         self.whole, self.left_out = with_whole_tables(query.network)
-        self.entries = entries = TableEntries(source.base_case, [*self.left_out, *(f.node for f in query.done)])
+        self.entries = entries = TableEntries(source.in_plain_numbers, [*self.left_out, *(f.node for f in query.done)])
         tests = [source.nodes[test] for test in offer.tests]
         typed = {node.name: problem.costs.get(node.name, vars(node)["cost"] or 0.0) for node in tests}
         self.costs = costs = {name: cost for name, cost in typed.items() if not isinstance(cost, str)}
@@ -57,7 +56,7 @@ class AdviceInputs:
         self._shared = SharedEntries(declared, outside=False) if declared.timeline else None
         shared = self._shared.ends(lambda own: own.bar_ends(odds_factor)) if self._shared else np.empty((2, 0))
         if self._shared is not None:
-            self.unnamed += [node.name for node in self._shared.with_formulas if _has_typed_numbers(node.table)]
+            self.unnamed += [node.name for node in self._shared.with_formulas if has_typed_numbers(node.table)]
         self._others = [
             *(TableEntry(name, None, {}, "cost", cost) for name, cost in costs.items()),
             *constants,
@@ -66,13 +65,14 @@ class AdviceInputs:
         ]
         count = len(entries.values)
         self.values = np.array([*entries.values, *(each.value for each in self._others)])
-        prices, spread = np.array(list(costs.values())), problem.solver.spread or 1.0
+        spread = problem.solver.spread or 1.0
+        cost_ends, cost_limits = cost_ranges(costs.values(), odds_factor, spread)
         scaled = [(each.value / odds_factor, each.value * odds_factor) for each in constants]
-        spans = np.array([*scaled, *ranges.values()]).reshape(-1, 2).T
-        dearer = np.where(prices > 0, prices * odds_factor, SHARE_FOR_A_FREE_TEST * spread)
-        self.ends = np.hstack([entries.bar_ends(odds_factor), [prices / odds_factor, dearer], spans, shared])
+        spans = by_side([*cost_ends, *scaled, *ranges.values()])
+        self.ends = np.hstack([entries.bar_ends(odds_factor), spans, shared])
         far = self._shared.ends(lambda own: _limits(own, odds_factor)) if self._shared else shared
-        self.limits = np.hstack([_limits(entries, odds_factor), [0 * prices, dearer + spread], spans, far])
+        reach = by_side([*cost_limits, *scaled, *parameter_limits(source, ranges, spread)])
+        self.limits = np.hstack([_limits(entries, odds_factor), reach, far])
         others = [each.kind not in ("cost", "constant", "parameter", "utility") for each in self._others]
         self.is_probability = np.append(entries.ranges == 0, np.array(others, dtype=bool))
         self.is_varied = np.append(self._free_entries(), np.ones(len(self._others), dtype=bool))
@@ -95,9 +95,6 @@ class AdviceInputs:
                 free[own] &= np.repeat(plain, len(own) // len(plain))
         return np.asarray(free)
 
-    def __len__(self) -> int:
-        return len(self.values)
-
     def __getitem__(self, position: int) -> TableEntry:
         count = len(self.entries.values)
         return self.entries[position] if position < count else self._others[position - count]
@@ -108,14 +105,6 @@ class AdviceInputs:
             place for place, each in enumerate(self._others) if each.node == name and each.kind in ("cost", "parameter")
         )
         return next((len(self.entries.values) + place for place in places), None)
-
-    def distance(self, positions: np.ndarray | int, values: Array | float) -> Array:
-        """Return how far these values lie from the present ones, where 1 is the end of the tornado's bar."""
-        now = self.values[positions]
-        with np.errstate(all="ignore"):
-            log_odds = np.log(values / now * (1 - now) / (1 - np.asarray(values))) / math.log(self.factor)
-            share = (values - now) / (self.ends[np.greater(values, now).astype(int), positions] - now)
-        return np.where(values == now, 0.0, np.abs(np.where(self.is_probability[positions], log_odds, share)))
 
     def problem_with(self, position: int, value: float) -> DecisionProblem:
         problem, query, number = self.problem, self.problem.query, self[position]
@@ -164,7 +153,7 @@ def _constants(network: Network) -> Iterator[tuple[TableEntry, Token]]:
             yield TableEntry(node.name, which, {}, "constant", value), token
 
 
-def _has_typed_numbers(table: Any) -> bool:
+def has_typed_numbers(table: Any) -> bool:
     is_typed = has_cells(table) and any(cell not in (0, 1) for cell in table.flat if not isinstance(cell, str))
     return is_typed or any(map(_literals, formulas_in(table)))
 

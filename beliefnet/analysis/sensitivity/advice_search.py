@@ -2,45 +2,39 @@
 
 Where strategies are straight lines in the number, the problem is solved where the known lines cross. That either
 confirms the crossing or finds a better strategy (Eisner and Severance 1976), so no change is missed. Otherwise a few
-values are tried, and a change between two of them is found by bisection.
+values are tried, as in `trial_search`.
 """
 
-import contextlib
 import itertools
-from collections.abc import Callable, Iterator
-from typing import TypeVar
+from collections.abc import Iterator
 
 import numpy as np
 
 from beliefnet.analysis.sensitivity.advice_inputs import AdviceInputs
 from beliefnet.analysis.sensitivity.strategy_lines import Line, StrategyLines
+from beliefnet.analysis.sensitivity.trial_search import HALVINGS, ROUGH_HALVINGS, Found, Trial, TrialSearch
 from beliefnet.analysis.test_selection.points import Point, count_points
 from beliefnet.analysis.test_selection.problems import Solution
 from beliefnet.analysis.test_selection.steps import Parting
 from beliefnet.inference.cohorts import declared_network
 from beliefnet.inference.compiled.engine import CompiledEngine
-from beliefnet.model.errors import ImpossibleEvidenceError, NetworkError, PrecisionError, QuestionError
 
-T = TypeVar("T")
-Found = tuple[float, Parting]
-MEANINGLESS = NetworkError, QuestionError, ImpossibleEvidenceError, PrecisionError
-
-SHARES_OF_A_BAR = (0.25, 0.5, 0.75, 1, 2, 4, 8, 16)
-HALVINGS, ROUGH_HALVINGS, MOST_CELLS_HALVED_FINELY = 18, 9, 5000
+MOST_CELLS_HALVED_FINELY = 5000
 TIE = 1e-12  # of a worth
 NO_WIDTH = 1e-9  # of the way that a number has moved
 MOST_POINTS = 600  # in a plan that is solved afresh
-# Work is estimated in seconds, and not read from a clock, so that the same call gives the same answer.
 MOST_WORK_ALONG_LINES = 0.3  # for one number and direction: a large plan can change in hundreds of small ways
 FOR_A_COHORTS_STEP = 4e-4
 PASS, PASS_FOR_A_NODE, FOR_A_STATE, AVERAGING, PGMPY_PASS_FOR_A_NODE = 2e-4, 3e-5, 5e-7, 0.01, 1e-3
 
 
-class ChangeSearch:
+class ChangeSearch(TrialSearch):
     """Unless `is_afresh`, the advice is compared only with the strategies that are known at the start."""
 
     def __init__(self, inputs: AdviceInputs, advice: Point, *, is_best: bool) -> None:
-        self.inputs, self.problem, self.lines = inputs, (problem := inputs.problem), StrategyLines(inputs)
+        self.inputs, self.lines, problem = inputs, StrategyLines(inputs), inputs.problem
+        is_costly = problem.query.is_averaged or problem.cells > MOST_CELLS_HALVED_FINELY
+        super().__init__(problem, inputs, ROUGH_HALVINGS if is_costly else HALVINGS)
         self.advice = self.lines.of(advice)
         self.is_afresh = is_best and problem.induction is not None
         rivals = [*problem.alternatives, *problem.untested.alternatives[:1]] if self.is_afresh else []
@@ -49,9 +43,6 @@ class ChangeSearch:
                 self.lines.of(rival.start)
         self.knows_every_strategy = self.is_afresh and not (problem.offer.tests or problem.offer.is_staged)
         self._solved: dict[tuple[int, float], Solution] = {}  # for the number that is being searched
-        self._solving = 0.0
-        is_costly = problem.query.is_averaged or problem.cells > MOST_CELLS_HALVED_FINELY
-        self._halvings = ROUGH_HALVINGS if is_costly else HALVINGS
         engine, nodes = problem.query.engine, len(problem.query.network)
         is_compiled = isinstance(engine, CompiledEngine)
         each = 1e-9 * engine.general_plan(runs=0)[1].cost if isinstance(engine, CompiledEngine) else 0.0
@@ -59,8 +50,18 @@ class ChangeSearch:
 
     @property
     def work(self) -> float:
-        """The seconds that the search would have taken so far, on a usual machine."""
         return self._solving + self.lines.passes * self._pass
+
+    def _try(self, position: int, value: float) -> Trial:
+        start, worth = self.solution_at(position, value)
+        return Trial(worth, self.problem.parting(self.advice.start, start))
+
+    def worth_at(self, position: int, value: float) -> float:
+        low, high = self.inputs.limits[:, position]
+        is_known = not self.is_afresh or (self.knows_every_strategy and low <= value <= high)
+        if self.inputs.is_linear[position] and is_known:
+            return float(self.lines.worths(np.array([position]), np.array([value]))[0])
+        return super().worth_at(position, value)
 
     def solution_at(self, position: int, value: float) -> Solution:
         if (position, value) not in self._solved:
@@ -92,18 +93,16 @@ class ChangeSearch:
             return None
         return self.lines.of(self.solution_at(position, value).start)
 
-    def changes(self, position: int, side: int) -> list[Found]:
-        """Return the nearest change as a number falls (-1) or rises (1), and then the nearest to the first step."""
-        found: list[Found] = []
-        search = self._along_lines if self.inputs.is_linear[position] else self._by_trial
+    def _outwards(self, position: int, side: int) -> Iterator[Found]:
+        if not self.inputs.is_linear[position]:
+            yield from self._by_trial(position, side)
+            return
         started = self.work
-        for value, parting in search(position, side):
-            if parting.is_first_step:
-                return [*found, (value, parting)]
-            found = found or [(value, parting)]
-            if search == self._along_lines and self.work - started > MOST_WORK_ALONG_LINES:
-                return [*found, *self._by_trial(position, side, only_first_step=True)]
-        return found
+        for found in self._along_lines(position, side):
+            yield found
+            if self.work - started > MOST_WORK_ALONG_LINES:
+                yield from self._by_trial(position, side, only_leading=True)
+                return
 
     def _along_lines(self, position: int, side: int) -> Iterator[Found]:
         now, limit = float(self.inputs.values[position]), float(self.inputs.limits[int(side > 0), position])
@@ -139,68 +138,3 @@ class ChangeSearch:
         real = [(value, line) for value, line in crossings if not np.isnan(value)]
         value, rival = min(real, key=lambda each: side * each[0], default=(limit, None))
         return max(value, since, key=lambda each: side * each), rival
-
-    def _trial_values(self, position: int, side: int) -> list[float]:
-        """Return values from the present one out to the limit, or none if it is at the limit."""
-        inputs, place = self.inputs, int(side > 0)
-        now, end, limit = (float(each[position]) for each in (inputs.values, inputs.ends[place], inputs.limits[place]))
-        if side * (limit - now) <= 0:
-            return []
-        tried = (now + share * (end - now) for share in SHARES_OF_A_BAR)
-        return [now, *itertools.takewhile(lambda value: side * (limit - value) > 1e-9 * abs(limit), tried), limit]
-
-    def return_of_advice(self, position: int, *, only_first_step: bool) -> float | None:
-        """For a number that changes the advice at its present value, return the nearest value at which it does not."""
-
-        def is_as_advised(value: float) -> bool:
-            parting = self.problem.parting(self.advice.start, self.solution_at(position, value).start)
-            return not parting or (only_first_step and not parting.is_first_step)
-
-        returns = []
-        for values in filter(None, (self._trial_values(position, side) for side in (-1, 1))):
-            with contextlib.suppress(*MEANINGLESS):
-                returns += [found[0]] if (found := self._first_change(is_as_advised, values)) else []
-        return min(returns, key=lambda value: float(self.inputs.distance(position, value)), default=None)
-
-    def _by_trial(self, position: int, side: int, *, only_first_step: bool = False) -> Iterator[Found]:
-        if not (values := self._trial_values(position, side)):
-            return
-        now = values[0]
-
-        def any_change(value: float) -> Parting | None:
-            return self.problem.parting(self.advice.start, self.solution_at(position, value).start)
-
-        def first_step_change(value: float) -> Parting | None:
-            return parting if (parting := any_change(value)) and parting.is_first_step else None
-
-        try:
-            for change_at in [first_step_change] if only_first_step else [any_change, first_step_change]:
-                if not (found := self._first_change(change_at, values)):
-                    return
-                if found[0] == now and side > 0 and change_at(now):
-                    return  # it differs at the base value itself, which the other direction has said
-                yield found
-        except MEANINGLESS:
-            return  # the model has no meaning past here, as when a row leaves [0, 1] or a utility leaves its curve
-
-    def _first_change(self, change_at: Callable[[float], T | None], values: list[float]) -> tuple[float, T] | None:
-        # Known to be at its base value, an uncertain parameter can give other advice than it does while uncertain.
-        if parting := change_at(values[0]):
-            return values[0], parting
-        for near, far in itertools.pairwise(values):
-            if parting := change_at(far):
-                for _ in range(self._halvings):
-                    if nearer := change_at(middle := (near + far) / 2):
-                        far, parting = middle, nearer
-                    else:
-                        near = middle
-                value = _roundest_between(near, far)
-                return (value, parting) if value != values[-1] else None  # at the limit itself, it is only a tie
-        return None
-
-
-def _roundest_between(one: float, other: float) -> float:
-    """Return the number with the fewest digits in a narrow interval, since a budget makes round ones decisive."""
-    low, high = sorted((one, other))
-    rounded = (float(f"{(low + high) / 2:.{digits}g}") for digits in range(1, 18))
-    return 0.0 if low <= 0 <= high else next((value for value in rounded if low <= value <= high), low)

@@ -73,7 +73,7 @@ def sensitivity(
     -------
     Sensitivity
         For advice, an `AdviceSensitivity`, which also has the `changes` to it. With time slices, a shared number is
-        varied at every step at once, and only a cohort model has `changes`.
+        varied at every step at once.
 
     Raises
     ------
@@ -118,7 +118,7 @@ def sensitivity(
         solver = Solver(query, memory=memory, risk=risk)
         open_decisions = len(solver.diagram.knowledge)
         if open_decisions and not hold_choice and (solver.diagram.remembers or len(query.network.decisions) == 1):
-            from beliefnet.analysis.sensitivity.advice import sensitivity_of  # it loads all the planners
+            from beliefnet.analysis.sensitivity.advice_over_time import sensitivity_of  # it loads all the planners
             from beliefnet.analysis.test_selection.problems import DecisionProblem
 
             with (

@@ -33,10 +33,10 @@ class PosteriorDraws:
     def __init__(self, query: Query, asked: Collection[int]) -> None:
         self._query, source = query, query.source
         seen = [finding.variable for finding in query.findings]
-        ancestors = query.on(source.base_case).engine.factors.ancestors
+        ancestors = query.on(source.in_plain_numbers).engine.factors.ancestors
         relevant, informed = set(ancestors([*asked, *seen])), set(ancestors(seen))
         self._formulas = [v for v, names in source.table_sources.items() if names and v in relevant]
-        network, too_large = with_whole_tables(source.base_case, self._formulas)
+        network, too_large = with_whole_tables(source.in_plain_numbers, self._formulas)
         if too_large:
             raise TooLargeError(f"The rule of {too_large[0]} has too many rows to be written out under each draw.")
         self.base = query.on(network)

@@ -356,9 +356,10 @@ def _tests(objective: Objective, candidates: Iterable[str] | None, costs: Costs)
     query = objective.query
     if candidates is None:
         objective.find_candidates(costs, None)  # refuses a node that is given a cost but comes too late
-        late = objective.diagram.coming_after(objective.solver.before) if isinstance(objective, ExpectedUtility) else ()
-        offered = find_tests(query.network, costs, deciding=objective.unit == "utility").difference(late)
-        candidates = [query.network.nodes[v].name for v in query.variables(None) if v in offered]
+        offered = find_tests(query.network, costs, deciding=objective.unit == "utility")
+        left_out = objective.find_candidates(None, None).left_out  # such as those that come only at a later stage
+        names = (query.network.nodes[v].name for v in query.variables(None) if v in offered)
+        candidates = [name for name in names if name not in left_out]
     found = objective.candidates(candidates).variables
     known = {finding.variable for finding in query.findings if finding.state is not None}
     return tuple(variable for variable in found if variable not in known and variable not in objective.cell_variables)

@@ -11,11 +11,14 @@ from beliefnet.model.labels import by_label
 from beliefnet.model.names import several
 from beliefnet.model.network import Network
 from beliefnet.model.parameters import Parameters, read_range
+from beliefnet.model.tables import Array
 
-Ranges = Mapping[str, tuple[float, float]]
+Range = tuple[float, float]
+Ranges = Mapping[str, Range]
 
 DRAWS_FOR_AN_INTERVAL, NUMBERS_FOR_INTERVALS = 2**14, 8_000_000
 NARROWINGS = 6
+SHARE_FOR_A_FREE_TEST = 0.01  # of the gap between the best outcome and the worst
 
 
 def read_names(known: Parameters, names: Iterable[str]) -> list[str]:
@@ -56,6 +59,39 @@ def usual_ranges(network: Network, factor: float) -> dict[str, tuple[float, floa
     names = [name for name, each in known.items() if each.range or each.kind != "derived"]
     stated = ranges_of(known, [name for name in names if known[name].range or known.sources[name]], {})
     return {name: stated.get(name) or _scaled_range(network, name, factor) for name in names}
+
+
+def by_side(ranges: Sequence[Range]) -> Array:
+    return np.array(ranges, dtype=float).reshape(-1, 2).T
+
+
+def cost_ranges(costs: Iterable[float], factor: float, spread: float) -> tuple[list[Range], list[Range]]:
+    """Return each cost's bar, and how far it is searched. No test is worth more than the `spread` of the outcomes."""
+    bars = [(cost / factor, cost * factor or SHARE_FOR_A_FREE_TEST * spread) for cost in costs]
+    return bars, [(0.0, high + spread) for _, high in bars]
+
+
+def parameter_limits(network: Network, ranges: Ranges, spread: float) -> list[Range]:
+    """Return how far each parameter is searched: over its bar, unless it is just a name for the cost of a test."""
+    known, nodes = network.parameters, (*(network.slices.nodes if network.slices else ()), *network.nodes)
+    costs = {cost.strip() for node in nodes if isinstance(cost := getattr(node, "cost", None), str)}
+    in_tables = set[str]().union(*network.table_parameters.values())
+    named = {name for name in costs - in_tables if name in known and not (known[name].range or known.sources[name])}
+    return [(0.0, high + spread) if name in named and high else (low, high) for name, (low, high) in ranges.items()]
+
+
+def followers(known: Parameters, name: str) -> list[str]:
+    """Return the parameters that are defined from one, and so move with it."""
+    moving = {name}
+    uses = {other: set(each.formula.names) for other, each in known.items() if each.formula}
+    while more := {other for other, used in uses.items() if other not in moving and used & moving}:
+        moving |= more
+    return [other for other in known if other in moving and other != name]
+
+
+def drawn_followers(known: Parameters, name: str) -> list[str]:
+    """Return the followers that have distributions of their own, which a reader would not expect to move."""
+    return [other for other in followers(known, name) if known[other].kind == "uncertain"]
 
 
 def _scaled_range(network: Network, name: str, factor: float) -> tuple[float, float]:

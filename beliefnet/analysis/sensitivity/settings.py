@@ -28,6 +28,7 @@ from beliefnet.analysis.influence_diagrams.payoffs_by_draw import (
 from beliefnet.analysis.influence_diagrams.restrictions import known_states
 from beliefnet.analysis.influence_diagrams.risk import Risk
 from beliefnet.analysis.influence_diagrams.solver import Solver
+from beliefnet.analysis.sensitivity.ranges import followers
 from beliefnet.analysis.value_of_information.candidates import purchase_points
 from beliefnet.inference.cohorts import declared_network
 from beliefnet.inference.draws import SCRAMBLINGS, Sampling, check_weights
@@ -144,6 +145,11 @@ class SettingSolver:
             done(len(points))
         return points
 
+    def is_cheap(self, varied: Collection[str]) -> bool:
+        """Say whether many settings of these parameters are solved at once, with nothing to average over."""
+        table = None if self.changing_options(varied) else self._table
+        return table is not None and not self._stays_uncertain(table, varied)
+
     def changing_options(self, varied: Collection[str]) -> list[str]:
         """Return those of the parameters that a condition on an option depends on."""
         by_decision = self.network.conditions.options.values()
@@ -224,10 +230,7 @@ class SettingSolver:
 
     def _following(self, varied: Collection[str]) -> set[str]:
         """Return the varied parameters, and those that change with them."""
-        uses, following = self.network.derived(_uses), set(varied)
-        while more := {name for name, used in uses.items() if name not in following and used & following}:
-            following |= more
-        return following
+        return set(varied).union(*(followers(self.network.parameters, name) for name in varied))
 
     def _stays_uncertain(self, table: PayoffsByDraw, varied: Collection[str]) -> bool:
         """Return whether the payoffs are still uncertain when these parameters are fixed."""

@@ -40,7 +40,7 @@ class SharedEntries:
         self._places: list[tuple[int, TableEntries, int]] = []
         self.with_formulas: list[Any] = []
         for number, (plain, names) in enumerate(parts):
-            entries = TableEntries(plain.base_case, [])
+            entries = TableEntries(plain.in_plain_numbers, [])
             for variable in sorted(map(plain.index.__getitem__, names)):
                 if variable in plain.base_tables:
                     self.with_formulas.append(plain.nodes[variable])

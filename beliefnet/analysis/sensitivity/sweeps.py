@@ -1,7 +1,7 @@
 """Deterministic sensitivity analysis over named parameters: tornado diagrams, and one- and two-way sweeps."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +12,7 @@ from beliefnet.analysis.influence_diagrams.risk import Risk
 from beliefnet.analysis.progress import Progress, tracking
 from beliefnet.analysis.sensitivity.ranges import Ranges, ranges_of, read_names, read_ranges
 from beliefnet.analysis.sensitivity.settings import SettingSolver, SweepPoint
+from beliefnet.analysis.sensitivity.switches import Switch, points_across, switches_among
 from beliefnet.inference.draws import Sampling
 from beliefnet.model.convert import NetworkLike
 from beliefnet.model.display import Record
@@ -21,34 +22,6 @@ from beliefnet.model.names import several
 
 ONE_WAY_DRAWS, TWO_WAY_DRAWS = 8192, 512
 USUAL_POINTS, MOST_POINTS, MOST_POINTS_EACH_WAY = 41, 1001, 201
-POINTS_IN_A_BAR = 9
-HALVINGS, HALVINGS_WITH_ERROR = 36, 14  # of the step within which the choice switches
-
-
-@dataclass(frozen=True)
-class Switch:
-    """A value of a parameter at which the best first option changes (a threshold, or switching value).
-
-    Attributes
-    ----------
-    value : float
-    error : float or None
-        Its standard error, from averaging over the other parameters. None if that is not known.
-    below, above : str or None
-        The best option on each side. None where that depends on what the decision observes.
-
-    Examples
-    --------
-    >>> import beliefnet as bn
-    >>> (switch,) = bn.sweep(bn.load("new_treatment"), "wtp").switches
-    >>> round(switch.value, -3), switch.below, switch.above
-    (59000.0, 'standard', 'new')
-    """
-
-    value: float
-    error: float | None
-    below: str | None
-    above: str | None
 
 
 @dataclass(frozen=True)
@@ -63,7 +36,7 @@ class TornadoBar:
     worth_low, worth_high : float
         The worth of the best strategy with the parameter fixed at each end.
     least, most : float
-        The extremes of that worth among nine values across the range. They need not be at the ends.
+        The extremes of that worth among the values tried across the range. They need not be at the ends.
     error : float
         The largest standard error of those.
     best_low, best_high : str or None
@@ -207,7 +180,7 @@ def tornado(
 ) -> Tornado:
     """Vary each parameter alone over its range, with the others averaged over and the choice made afresh.
 
-    Nine values are tried in each range, so an option that is best only between two of them can be missed.
+    Each range is tried at 129 values, or at 9 if each is costly, and at more wherever a rival comes near the best.
 
     Parameters
     ----------
@@ -266,12 +239,12 @@ def tornado(
     (usual,), bars = solver.solve([{}]), []
     with tracking(progress, len(names), "parameters") as report:
         for name, (low, high) in ranges_of(known, names, given).items():
-            points = solver.solve([{name: value} for value in np.linspace(low, high, POINTS_IN_A_BAR).tolist()])
+            points = points_across(solver, name, low, high)
             worths = [point.worth for point in points]
             bar = TornadoBar(
                 name, known[name].label, low, high, known.base_values[name], worths[0], worths[-1], min(worths),
                 max(worths), max(point.error for point in points), points[0].best, points[-1].best,
-                tuple(_switches(solver, name, points)),
+                tuple(switches_among(solver, name, points)),
             )  # fmt: skip
             bars.append(bar)
             report(len(bars))
@@ -365,38 +338,7 @@ def sweep(
     settings = [dict(zip(names, each, strict=True)) for each in itertools.product(*values.values())]
     with tracking(progress, len(settings), "points") as report:
         found = solver.solve(settings, chances=count == 1, done=report)
-    switches = tuple(_switches(solver, names[0], found)) if count == 1 else ()
+    switches = tuple(switches_among(solver, names[0], found)) if count == 1 else ()
     labels, base = {name: known[name].label for name in names}, {name: known.base_values[name] for name in names}
     heading = solver.given, solver.measure, solver.decision
     return Sweep(*heading, values, labels, base, tuple(found), switches, solver.unbought)
-
-
-def _switches(solver: SettingSolver, name: str, points: Sequence[SweepPoint]) -> Iterator[Switch]:
-    """Find by bisection each change of the best option between neighbouring points."""
-    for left, right in itertools.pairwise(points):
-        start, below = left.at[name], left.best
-        for _ in range(
-            len({*solver.options, *left.options, *right.options}) + 1
-        ):  # other options may be best in between
-            if below == right.best:
-                break
-            low, high, above = start, right.at[name], right.best
-            for _ in range(HALVINGS_WITH_ERROR if left.error or right.error else HALVINGS):
-                middle = (low + high) / 2
-                if (best := solver.best_at({name: middle})) == below:
-                    low = middle
-                else:
-                    high, above = middle, best
-            error = _switch_error(name, left, right, below, above)
-            yield Switch((low + high) / 2, error and max(error, high - low), below, above)
-            start, below = high, above
-
-
-def _switch_error(name: str, left: SweepPoint, right: SweepPoint, below: str | None, above: str | None) -> float | None:
-    """The error of the gap between two options, over the rate at which that gap changes."""
-    if not (left.error or right.error):
-        return 0.0
-    if below is None or above is None or left.options.keys() != right.options.keys():
-        return None
-    rise = (right.options[above] - right.options[below]) - (left.options[above] - left.options[below])
-    return max(left.lead_error, right.lead_error) * (right.at[name] - left.at[name]) / abs(rise) if rise else None

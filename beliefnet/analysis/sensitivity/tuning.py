@@ -176,7 +176,7 @@ def flip_decision(
     Raises
     ------
     QuestionError
-        Unless there is one open decision, with nothing left to observe.
+        Unless there is one open decision, with nothing left to observe, whose best option is the base case's too.
     ImpossibleEvidenceError
         If the findings cannot all be true.
 
@@ -204,6 +204,15 @@ def flip_decision(
                 f"{MOST_FLIPS_TRIED:,} changes to try. Keep fewer options."
             )
         best = int(solver.strategy.policies[decision].options)
+        if query.is_base_case:
+            with Query(network, evidence, engine, do) as averaged:
+                advised = int(Solver(averaged, risk=risk).strategy.policies[decision].options)
+            if advised != best:
+                raise QuestionError(
+                    f"Flipping takes the parameters at their base values, where {node.states[best]} is best, but with "
+                    f"their uncertainty {node.states[advised]} is. Ask for the sensitivity of the "
+                    "advice, which allows for it."
+                )
 
         utilities = MovedUtilities(solver.attitude, entries) if solver.attitude else None
 

@@ -100,7 +100,7 @@ def perfect_information(solver: Solver) -> Estimate:
     later = {
         decision: tuple(knows | visible) for decision, knows in diagram.knowledge.items() if decision != solver.before
     }
-    seen = diagram.on(network.base_case).requisite_observations(
+    seen = diagram.on(network.in_plain_numbers).requisite_observations(
         solver.before, visible | diagram.knowledge[solver.before], later
     )
     return estimate_values(solver, {"all": Knowing(everything=True)}, seen)["all"]

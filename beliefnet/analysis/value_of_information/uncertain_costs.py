@@ -37,7 +37,7 @@ def costs_moved_by_evidence(query: Query) -> dict[int, float]:
     moved = [test for test, sources in uncertain.items() if _tables_using(network, sources, above)]
     if not moved:
         return {}
-    return mean_costs_given(network, moved, query.on(network.base_case).engine, query.findings, query.sampling)
+    return mean_costs_given(network, moved, query.on(network.in_plain_numbers).engine, query.findings, query.sampling)
 
 
 def _uncertain(query: Query, tests: Iterable[int], given: Collection[str]) -> dict[int, frozenset[str]]:

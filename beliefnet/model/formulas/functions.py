@@ -43,9 +43,14 @@ def _choose(condition: Any, if_true: Any, if_false: Any) -> Any:
     return np.where(np.isnan(condition), np.nan, np.where(condition, if_true, if_false))
 
 
+def _floor(value: Any) -> Any:
+    """What misses a whole number only by binary rounding, as 0.3 / 0.1 does, counts as that number."""
+    return np.floor(value + np.minimum(4 * np.finfo(float).eps * np.abs(value), 1e-6))
+
+
 def _round(value: Any, digits: Any = 0.0) -> Any:
     """Halves go away from zero, as in spreadsheets."""
-    return np.sign(value) * np.floor(np.abs(value) * 10.0**digits + 0.5) / 10.0**digits
+    return np.sign(value) * _floor(np.abs(value) * 10.0**digits + 0.5) / 10.0**digits
 
 
 def _over_all(combine: Callable[[Any, Any], Any]) -> Function:
@@ -71,13 +76,15 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "not": _not,
 }
 FUNCTIONS: dict[str, Function] = {
-    **{name: Function(getattr(np, name), "x") for name in "abs sqrt exp log log2 log10 floor ceil sign".split()},
+    **{name: Function(getattr(np, name), "x") for name in "abs sqrt exp log log2 log10 sign".split()},
     **{name: Function(getattr(np, name), "x") for name in "sin cos tan tanh".split()},
     "ln": Function(np.log, "x"),
     "logit": Function(lambda p: np.log(p) - np.log1p(-p), "p"),
     "logistic": Function(lambda x: 1 / (1 + np.exp(-x)), "x"),
     "pow": Function(np.power, "x, power"),
     "mod": Function(np.mod, "a, b"),
+    "floor": Function(_floor, "x"),
+    "ceil": Function(lambda value: 0.0 - _floor(-value), "x"),
     "round": Function(_round, "x, [digits]"),
     "clip": Function(np.clip, "x, low, high"),
     "min": _over_all(np.minimum),

@@ -88,7 +88,7 @@ def _parameters(words: Words) -> Document:
             each.note,
         ]
         label = f"{each.label} ({name})" if each.label else name
-        rows.append([label, say(base, 3 if each.formula else 7), "; ".join(filter(None, facts))])
+        rows.append([label, say(base, 5 if each.formula else 7), "; ".join(filter(None, facts))])
     table = Table(["Named number", "Base value", ""], "<><", rows)
     return shortened(table, "named numbers", MOST_PARAMETERS_SHOWN) if rows else []
 

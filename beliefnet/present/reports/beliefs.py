@@ -3,7 +3,7 @@
 from typing import Any
 
 from beliefnet.analysis.diagnosis.diagnosis import diagnose
-from beliefnet.analysis.evidence.query import BASE_CASE, Query
+from beliefnet.analysis.evidence.query import Query
 from beliefnet.analysis.explanation.default_hypothesis import natural_hypothesis
 from beliefnet.analysis.explanation.ledger import Ledger
 from beliefnet.analysis.sensitivity.curves import Sensitivity
@@ -100,8 +100,7 @@ class BeliefReport:
         if ledger := self.ledger:
             now, before = map(say_chance, (ledger.log_posterior_odds, ledger.log_prior_odds))
             moved = f" Before the findings it was {before}." if ledger.steps and now != before else ""
-            opening = "In the base case, the" if BASE_CASE in ledger.given else "The"
-            belief.append(f"{opening} chance that {self._claim} is {now}.{moved}")
+            belief.append(f"The chance that {self._claim} is {now}.{moved}")
         if self.diagnosis and self.diagnosis.marked:
             others = [
                 f"{self.words.clause(f.node, f.states)} ({say_chance(f.log_odds)})" for f in self.diagnosis.faults[1:3]

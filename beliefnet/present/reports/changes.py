@@ -9,12 +9,12 @@ from beliefnet.present.reports.amounts import say_percentage
 from beliefnet.present.reports.sections import Section
 from beliefnet.present.reports.summary import FURTHER_ON, leading_changes, say_switch, say_turn
 from beliefnet.present.reports.words import Words, capital
-from beliefnet.present.views.advice_sensitivity import say_what_was_not_searched, shown_changes
+from beliefnet.present.views.advice_sensitivity import say_moving_too, say_what_was_not_searched, shown_changes
 
 MOST_ROWS = 8
 TRIED = "Named numbers were tried at a few values each way, so a change between two of those could be missed."
 RANGES = (
-    "Each number is moved alone, and the whole plan is chosen afresh. A plausible range runs from half to double a "
+    "One number is moved at a time, and the whole plan is chosen afresh. A plausible range runs from half to double a "
     "chance’s odds or a cost, a tenth of a payoff’s spread either way, or over a named number’s own range."
 )
 
@@ -33,16 +33,20 @@ def turning_points(found: Recommendation, words: Words) -> Section:
         rows.append([capital(words.number(change.parameter)), now, switch + mark, capital(say_turn(change, words))])
     table: Document = [Table(["Number", "Now", "If it is", "Just past that"], "<>><", rows)] if rows else []
     more = len({str(each.parameter) for each in varied.changes} - {str(each.parameter) for each in shown})
+    following = {change.parameter.node: change.moves_too for change in shown if change.moves_too}
+
+    def quoted(name: str) -> str:
+        return f"“{words.title(name)}”" if words.knows(name) else name
+
     notes = [
         "† is beyond the plausible range." if rows and shown[-1].distance > 1 else "",
         f"{more:,} other {'number' if more == 1 else 'numbers'} could also change it." if more > 0 else "",
         "" if rows else "No one number that was searched changes the advice.",
         RANGES if varied.is_afresh else RANGES.replace(", and the whole plan is chosen afresh", ""),
+        *(say_moving_too(quoted(name), list(map(quoted, others))) for name, others in following.items()),
         FURTHER_ON if rows else "",
         TRIED if found.network.parameters and varied.is_afresh else "",
-        *say_what_was_not_searched(
-            varied, lambda name: f"“{words.title(name)}”" if name in words.network.formula_names else name
-        ),
+        *say_what_was_not_searched(varied, quoted),
     ]
     return Section(title, [[*table, " ".join(filter(None, notes))]])
 

@@ -87,9 +87,8 @@ def _course(ledger: Ledger, words: Words) -> Document:
             row(f"With {rest:,} lesser {'finding' if rest == 1 else 'findings'} too", ledger.log_posterior_odds)
         )
     claim = words.clause(ledger.hypothesis.node, ledger.hypothesis.states)
-    base_case = " This takes each uncertain number at its base value." if BASE_CASE in ledger.given else ""
     return [
-        f"The chance that {claim}, as each finding is added to those before it.{base_case}",
+        f"The chance that {claim}, as each finding is added to those before it.",
         Table(["Finding", "Chance", "", ""], "<><<", rows),
     ]
 

@@ -21,7 +21,7 @@ def worth_finding_out(found: Recommendation, words: Words) -> Section:
     offered = {found.network.nodes[test].name for test in found.problem.offer.tests}
     valued = list(found.ranking.values())
     tests, others = ([each for each in valued if (each.name in offered) == wanted] for wanted in (True, False))
-    unknowns = _unknowns(words, others)
+    unknowns = [*_unknowns(words, others), *_all_parameters(found, words)]
     heading: Document = [Heading("What no test here shows for certain")] if tests and unknowns else []
     return Section(title, [_tests(found, words, tests), _best_set(found, words), heading + unknowns])
 
@@ -80,6 +80,16 @@ def _best_set(found: Recommendation, words: Words) -> Document:
 def _heading(words: Words, name: str) -> str:
     question = words.question(name)
     return capital(question) if question.startswith("whether") else words.title(name)
+
+
+def _all_parameters(found: Recommendation, words: Words) -> Document:
+    evpi = found.ranking.parameters_evpi
+    if not evpi or evpi.value <= 2 * evpi.error or len(found.network.parameters.uncertain) < 2:
+        return []
+    worth = words.amounts.say(evpi.value, 2)
+    return [
+        f"Knowing all the uncertain numbers would be worth {worth} (their EVPI). No research on them can be worth more."
+    ]
 
 
 def _unknowns(words: Words, others: list[Candidate]) -> Document:

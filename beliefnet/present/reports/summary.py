@@ -7,8 +7,7 @@ import numpy as np
 from beliefnet.analysis.influence_diagrams.advice import chance_best_if_found
 from beliefnet.analysis.influence_diagrams.risk import Exponential
 from beliefnet.analysis.recommendation import Recommendation
-from beliefnet.analysis.sensitivity.advice import AdviceChange, AdviceSensitivity, mirror_images
-from beliefnet.analysis.sensitivity.curves import Curve
+from beliefnet.analysis.sensitivity.advice import AdviceChange, AdviceSensitivity
 from beliefnet.analysis.test_selection.risk_profiles import RiskProfile
 from beliefnet.analysis.test_selection.steps import PlanStep, is_observation
 from beliefnet.model.errors import BeliefNetError
@@ -148,10 +147,10 @@ def _say_firmness(found: Recommendation) -> str:
     if not varied.is_afresh:
         better = "it better to skip the tests" if found.plan.tests else "another option better"
         return f"{capital(no_change)} makes {better}."
-    later = " Later steps could change." if near else ""
+    later = " Later steps could change." if near or varied.is_of_opening else ""
     if not is_whole:
         return f"{capital(no_change)} alters the {first}, but not all could be checked.{later}"
-    return f"The {first if near else 'advice'} is firm: {no_change} alters it.{later}"
+    return f"The {first if later else 'advice'} is firm: {no_change} alters it.{later}"
 
 
 def _say_chance_best(found: Recommendation) -> str:
@@ -222,7 +221,8 @@ def say_change(change: AdviceChange, words: Words) -> str:
         return f"If {number}, now uncertain, were known to be at its base value of {base}, {turn}.{back}"
     far = ", so this is far off" if change.distance > 1 else ""
     near = f"just {switch}" if change.distance else switch.replace("any", "even slightly")
-    return f"If {number} is {near} (now {now}{far}), {turn}."
+    others = listing(f"“{words.title(name)}”" for name in change.moves_too)
+    return f"If {number} is {near} (now {now}{far}){f', with {others} following it' if others else ''}, {turn}."
 
 
 def _nearest_of_many_nodes(changes: list[AdviceChange]) -> list[AdviceChange]:
@@ -251,20 +251,8 @@ def leading_changes(varied: AdviceSensitivity) -> list[AdviceChange]:
     return [*plausible, *(far_first or far_later)[: 1 if plausible else MOST_CHANGES - 1]]
 
 
-def _say_swing(curve: Curve, words: Words) -> str:
-    number, say = curve.parameter, words.amounts.worth
-    values = f"from {words.value(number, curve.low)} to {words.value(number, curve.high)}"
-    now, results = words.value(number, number.value), f"from {say(curve.at_low)} to {say(curve.at_high)}"
-    return f"As {words.number(number)} goes {values} (now {now}), the best result goes {results}."
-
-
 def what_would_change_it(found: Recommendation, words: Words) -> Section:
     if isinstance(varied := found.sensitivity, BeliefNetError):
         return Section("What would change it", [[f"This could not be worked out. {varied}"]])
-    if not isinstance(varied, AdviceSensitivity):
-        curves = [curve for curve in varied.top(3 * MOST_CHANGES) if curve.parameter.value]
-        twice = mirror_images([curve.parameter for curve in curves])
-        widest = [curve for curve in curves if str(curve.parameter) not in twice][:MOST_CHANGES]
-        return Section("What the result hangs on", [[Item("•", _say_swing(curve, words)) for curve in widest]])
     lines = [Item("•", say_change(each, words)) for each in leading_changes(varied)]
     return Section("What would change it", [[*lines, FURTHER_ON] if lines else []])

@@ -52,6 +52,9 @@ class Words:
         timeline = self.network.timeline
         return name in self.network or bool(timeline and timeline.say_wrong_step(name))
 
+    def knows(self, name: str) -> bool:
+        return self._is_node(name) or name in self.network.formula_names
+
     def _is_yes_or_no(self, node: str) -> bool:
         return set(map(fold, self.node(node).states)) in ({"yes", "no"}, {"true", "false"})
 

@@ -1,6 +1,6 @@
 """What the sensitivity of advice shows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from beliefnet.analysis.sensitivity.advice import AdviceChange, AdviceSensitivity
 from beliefnet.model.names import listing
@@ -8,7 +8,12 @@ from beliefnet.model.odds import say_probability
 from beliefnet.present.document import Document, Heading, Table, say_number, titled, view
 from beliefnet.present.views.sensitivity import MOST_BARS, tornado_table
 
-MOST_NAMED = 5
+MOST_NAMED, MOST_UNCHECKED_NAMED = 5, 12
+OPENING = (
+    "A number changes at every step at once. Changes were sought up to the first choice that follows a result: later "
+    "steps of the plan can change sooner."
+)
+POINT_BASED = "At other values the plan was found from the likelier beliefs only, so these figures are approximate."
 
 
 def shown_changes(found: AdviceSensitivity, most: int) -> list[AdviceChange]:
@@ -17,20 +22,29 @@ def shown_changes(found: AdviceSensitivity, most: int) -> list[AdviceChange]:
 
 
 def say_what_was_not_searched(found: AdviceSensitivity, name: Callable[[str], str] = str) -> list[str]:
-    def some(names: list[str]) -> str:
-        hidden = len(names) - MOST_NAMED
-        return listing([*map(name, names[:MOST_NAMED]), *([f"{hidden:,} more"] if hidden > 0 else [])])
+    def some(names: list[str], most: int = MOST_NAMED) -> str:
+        hidden = len(names) - most
+        return listing([*map(name, names[:most]), *([f"{hidden:,} more"] if hidden > 0 else [])])
 
+    count = "1 number was" if found.unchecked == 1 else f"{found.unchecked:,} numbers were"
+    unchecked = some(found.unchecked_in, MOST_UNCHECKED_NAMED)
     plan = f"its short version of up to {found.boxes} steps" if found.boxes else "the plan"
     lines = {
         f"The problem is too large to solve again and again, so {plan} is compared only with running no test.": (
             not found.is_afresh
         ),
-        f"{found.unchecked:,} numbers that seemed to matter less were not searched.": found.unchecked,
+        OPENING: found.is_of_opening,
+        POINT_BASED: found.is_point_based,
+        f"For want of time, {count} not searched, in {unchecked}.": found.unchecked,
         f"Some numbers of {some(found.unnamed)} were not varied, for want of a name or a range.": found.unnamed,
         f"Too costly to vary: {some(found.left_out)}.": found.left_out,
     }
     return [line for line, applies in lines.items() if applies]
+
+
+def say_moving_too(name: str, others: Sequence[str]) -> str:
+    follows = "is defined from it, and moves" if len(others) == 1 else "are defined from it, and move"
+    return f"{name} is not moved alone: {listing(others)} {follows} with it."
 
 
 def _now_and_then(change: AdviceChange) -> tuple[str, str]:
@@ -73,6 +87,8 @@ def _(found: AdviceSensitivity) -> Document:
         ]
     else:
         document.append("No one number that was searched changes it.")
+    for name, others in {change.parameter.node: change.moves_too for change in shown if change.moves_too}.items():
+        document.append(say_moving_too(name, others))
     if len(found):
         document += [
             Heading(f"What the {found.subject} hangs on"),

@@ -7,7 +7,8 @@ from typing import TypeVar
 import numpy as np
 
 from beliefnet.analysis.sensitivity.settings import SweepPoint
-from beliefnet.analysis.sensitivity.sweeps import Sweep, Switch, Tornado, TornadoBar
+from beliefnet.analysis.sensitivity.sweeps import Sweep, Tornado, TornadoBar
+from beliefnet.analysis.sensitivity.switches import Switch
 from beliefnet.model.names import listing
 from beliefnet.model.odds import say_percent
 from beliefnet.present.document import (
