@@ -221,10 +221,11 @@ def as_rows(found: Any, states: States, shape: tuple[int, ...]) -> Array:
         return np.asarray(np.broadcast_to(found.codes, shape)[..., None, :] == np.arange(len(states))[:, None], float)
     found, numbers = np.broadcast_to(found, shape), states.state_values
     if numbers and set(numbers) != {0, 1}:
-        is_it = [
-            np.isclose(found, each) if isinstance(each, float) else np.vectorize(each.__contains__)(found)
-            for each in numbers
-        ]
+        if isinstance(numbers[0], float):  # several can be close, as 100,000 and 100,001 are
+            least = functools.reduce(np.minimum, (np.abs(found - each) for each in numbers))
+            is_it = [np.isclose(found, each) & (np.abs(found - each) == least) for each in numbers]
+        else:
+            is_it = [np.vectorize(each.__contains__)(found) for each in numbers]
         if not (is_state := np.any(is_it, axis=0)).all():
             raise NetworkError(f"its formula gives {found[~is_state][0]:.6g}, which is none of {listing(states)}.")
         return np.stack(is_it, axis=-2).astype(float)

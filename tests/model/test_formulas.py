@@ -241,3 +241,11 @@ def test_the_base_case_keeps_its_slices_and_conditions():
     members = [bn.Decision("Go", only_if={"yes": "p > 0.5"}), bn.TimeSlices(3, [gain])]
     found = bn.Network([bn.Parameter("p", 0.4), bn.Parameter("q", "beta(1, 3)"), *members]).base_case
     assert (found.slices.steps, found.parameters["q"].value, bn.decide(found).best) == (3, 0.25, "no")
+
+
+@pytest.mark.parametrize(("low", "high"), [(100_000, 100_001), (0, 1e-9)])
+def test_a_formula_tells_close_numbers_apart(low, high):
+    count = bn.Chance("N", [low, high], formula=f"{high} if X > 0.5 else {low}")
+    assert bn.Network([bn.Chance("X", [0, 1], table=[0.3, 0.7]), count]).table("N").tolist() == [[1, 0], [0, 1]]
+    found = bn.beliefs(bn.Network([bn.Quantity("X", "normal(0, 1)"), count]))["N"][str(high)]
+    assert found == pytest.approx(stats.norm.sf(0.5), abs=1e-4)
