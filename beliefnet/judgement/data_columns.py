@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from beliefnet.analysis.cases.columns import NOT_KNOWN, as_spreadsheet_sees
 from beliefnet.model.errors import ConversionWarning, JudgementError, NetworkError
 from beliefnet.model.names import fold, listing
-from beliefnet.model.odds import read_number
+from beliefnet.model.odds import read_number_or_percentage
 from beliefnet.model.tables import Array
 
 TRUTHS: dict[float | str, bool] = {1: True, "true": True, "yes": True, 0: False, "false": False, "no": False}
@@ -39,7 +39,7 @@ def number_column(values: ArrayLike, what: str) -> Array:
 
 def _number_or_nan(cell: Any) -> float:
     try:
-        return read_number(cell.strip()[:-1]) / 100 if str(cell).strip().endswith("%") else read_number(cell)
+        return read_number_or_percentage(cell)
     except NetworkError:
         return np.nan
 

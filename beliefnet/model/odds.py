@@ -70,19 +70,22 @@ def read_number(typed: object) -> float:
     return number
 
 
+def read_number_or_percentage(typed: object) -> float:
+    text = str(typed).strip()
+    return _hundredth(read_number(text[:-1])) if text.endswith("%") else read_number(typed)
+
+
 def read_weight(typed: object) -> float:
     """Read a number of at least zero, which may be a percentage or a fraction."""
     text = str(typed).strip()
     parts = re.split(r"/| in | out of ", text)
-    if text.endswith("%"):
-        weight = _hundredth(read_number(text[:-1]))
-    elif len(parts) == 2 and all(re.search(r"\d", part) for part in parts):
+    if len(parts) == 2 and not text.endswith("%") and all(re.search(r"\d", part) for part in parts):
         above, below = map(read_number, parts)
         if not below:
             raise NetworkError(f"'{typed}' divides by zero.")
         weight = above / below
     else:
-        weight = read_number(typed)
+        weight = read_number_or_percentage(typed)
     if weight < 0:
         raise NetworkError(f"{typed!r} is negative.")
     return weight

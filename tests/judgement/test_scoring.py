@@ -165,3 +165,7 @@ def test_outcomes_are_read_as_a_spreadsheet_leaves_them():
     assert j.best_threshold([1, 2, 3], ["0", "1.0", "1"], positive=1).hits == 2
     with pytest.raises(bn.JudgementError, match="position 1 is missing"):
         j.best_threshold([1, 2, 3], ["0", "?", "1"], positive=1)
+
+
+def test_a_risk_typed_as_a_percentage_reaches_its_own_threshold():
+    assert j.net_benefit(["0.7%", "0.1%"], [1, 0], [0.007]).model == (0.5,)  # one hit in two cases

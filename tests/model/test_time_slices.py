@@ -93,3 +93,7 @@ def test_a_rule_takes_its_entries_in_any_form(links):
     net = sliced(bn.Chance("H", table=0.5), effect)
     assert net.table("T[0]")[:, 0].tolist() == [0.25, 0]
     assert net.table("T[2]")[..., 0].tolist() == [[1 - 0.25 * 0.5, 0.75], [0.5, 0]]
+
+
+def test_a_discount_typed_as_a_percentage_is_its_decimal():
+    assert bn.TimeSlices(2, [bn.Chance("Rain", table=0.5)], discount="0.7%").discount == 0.007

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from beliefnet.model.errors import NetworkError, TooLargeError
 from beliefnet.model.names import Names
 from beliefnet.model.nodes import Node
-from beliefnet.model.odds import read_number
+from beliefnet.model.odds import read_number_or_percentage
 
 STEP = "t"  # in formulas
 MOST_STEPS, MOST_UNROLLED_NODES = 100_000, 500_000
@@ -67,8 +67,7 @@ class TimeSlices:
                 f"Time slices have up to {MOST_STEPS:,} steps and {MOST_UNROLLED_NODES:,} nodes in all, not "
                 f"{self.steps:,} steps of {len(nodes):,}. Use longer steps."
             )
-        is_percent = isinstance(self.discount, str) and self.discount.strip().endswith("%")
-        discount = read_number(str(self.discount).strip()[:-1]) / 100 if is_percent else read_number(self.discount)
+        discount = read_number_or_percentage(self.discount)
         if not discount > -1:
             raise NetworkError(f"A discount rate is above -1, as 0.03 is, unlike {discount:g}.")
         vars(self).update(steps=int(self.steps), nodes=nodes, discount=discount)
