@@ -1,7 +1,7 @@
 """Proper scoring rules for one forecast, for which lower is better (Gneiting and Raftery 2007)."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -11,9 +11,6 @@ from beliefnet.judgement.distributions import Distribution, gauss_points, merged
 from beliefnet.model.errors import JudgementError
 from beliefnet.model.odds import Probability, read_probability
 from beliefnet.model.tables import Array
-
-if TYPE_CHECKING:
-    pass
 
 
 def _row_and_outcome(forecast: Any, outcome: Any) -> tuple[Array, Array]:
@@ -141,7 +138,8 @@ def crps(forecast: Distribution, outcome: float) -> float:
     >>> round(crps(uniform(0, 12), 6), 9)
     1.0
     """
-    knots = np.union1d(merged_knots([forecast]), number_column([outcome], "outcome"))
+    (outcome,) = number_column([outcome], "outcome")
+    knots = np.union1d(merged_knots([forecast]), [outcome])
     points, weights = gauss_points(knots[:-1], knots[1:])
     return float((weights * (forecast.cdf(points) - (points > outcome)) ** 2).sum())
 

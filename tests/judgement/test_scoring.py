@@ -169,3 +169,7 @@ def test_outcomes_are_read_as_a_spreadsheet_leaves_them():
 
 def test_a_risk_typed_as_a_percentage_reaches_its_own_threshold():
     assert j.net_benefit(["0.7%", "0.1%"], [1, 0], [0.007]).model == (0.5,)  # one hit in two cases
+
+
+def test_crps_reads_a_typed_outcome_as_other_scores_do():
+    assert j.crps(j.uniform(0, 12), "6,0") == pytest.approx(1)  # a twelfth of the width, in the middle
