@@ -76,11 +76,12 @@ def read_study(path: FilePath, *, sheet: str | None = None, encoding: str | None
     table = read_cases(path, ["expert", "item", "truth"], sheet=sheet, encoding=encoding).rename(columns=fold)
     with naming_file(path):
         matches = {heading: match for heading in map(str, table) if (match := LEVEL.fullmatch(heading))}
-        if not {"expert", "item", "truth"} <= set(table) or len(matches) < 2 or table.columns.has_duplicates:
+        numbers = {heading: read_number(match[1]) for heading, match in matches.items()}
+        has_repeats = table.columns.has_duplicates or len(set(numbers.values())) < len(numbers)
+        if not {"expert", "item", "truth"} <= set(table) or len(numbers) < 2 or has_repeats:
             raise FileError(
                 "a study has the columns expert, item and truth, and levels such as 5%, 50% and 95%, once each."
             )
-        numbers = {heading: read_number(match[1]) for heading, match in matches.items()}
         percent = max(numbers.values()) >= 1
         levels = dict(sorted((number / (100 if percent else 1), heading) for heading, number in numbers.items()))
         return _study(list(levels), _table_answers(table, list(levels.values())))

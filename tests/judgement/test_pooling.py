@@ -191,3 +191,9 @@ def test_many_experts_far_apart_pool_to_the_closed_form():
     experts = [j.normal(1e4 * number, 10.0 ** (number % 5 - 2)) for number in range(30)]
     expected = math.log(30) + sum(math.log(each.sd() * math.sqrt(2 * math.pi * math.e)) for each in experts) / 30
     assert j.pool(experts).entropy() == pytest.approx(expected, abs=1e-8)
+
+
+def test_a_level_under_two_spellings_is_refused(tmp_path):
+    (tmp_path / "study.csv").write_text("expert,item,5%,q5,50%,95%,truth\nAnn,depth,1,2,4,9,5\n")
+    with pytest.raises(bn.FileError, match="once each"):
+        j.read_study(tmp_path / "study.csv")
