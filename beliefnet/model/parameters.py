@@ -69,7 +69,8 @@ class Parameter:
         with naming(self.name):
             if not isinstance(self.label, str) or not isinstance(self.note, str):
                 raise NetworkError("a label or note must be text.")
-            vars(self).update(value=_read_value(self.value), range=self.range and read_range(self.range))
+            vars(self)["value"] = _read_value(self.value)
+            vars(self)["range"] = None if self.range is None else read_range(self.range)
             if self.base is not None and self.kind != "uncertain":
                 raise NetworkError("only a parameter with a distribution has a `base` apart from its value.")
             vars(self)["base"] = None if self.base is None else _read_plain(self.base)

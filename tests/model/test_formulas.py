@@ -249,3 +249,9 @@ def test_a_formula_tells_close_numbers_apart(low, high):
     assert bn.Network([bn.Chance("X", [0, 1], table=[0.3, 0.7]), count]).table("N").tolist() == [[1, 0], [0, 1]]
     found = bn.beliefs(bn.Network([bn.Quantity("X", "normal(0, 1)"), count]))["N"][str(high)]
     assert found == pytest.approx(stats.norm.sf(0.5), abs=1e-4)
+
+
+def test_a_range_is_read_whatever_its_truth_value():
+    assert bn.Parameter("p", 1, range=np.array([0, 2])).range == (0, 2)
+    with pytest.raises(bn.NetworkError, match="a range is two numbers, not 0"):
+        bn.Parameter("p", 1, range=0)
