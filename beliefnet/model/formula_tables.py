@@ -253,7 +253,7 @@ def _checked_rows(numbers: Array, parents: ParentStates, values: Values) -> Arra
         leaves = ~((numbers >= -ROUNDING) & (numbers <= 1 + ROUNDING)).all(axis=-2)
         *position, draw = np.argwhere(leaves if leaves.any() else np.abs(totals - 1) > ROW_TOLERANCE)[0].tolist()
         row = numbers[(*position, slice(None), draw)]
-        fault = "leaves [0, 1]" if leaves.any() else f"sums to {row.sum():.6g}, not 1,"
+        fault = "leaves [0, 1]" if leaves.any() else f"sums to {row.sum():.6g}, not 1{',' if values else ''}"
         shown = say_values(float(f"{number:.6g}") for number in row)
         raise NetworkError(f"{row_name(parents, position)} {fault}{say_when(values, draw)}: it is {shown}.")
     return np.asarray(np.maximum(numbers, 0) / totals[..., None, :])

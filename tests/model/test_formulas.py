@@ -204,6 +204,7 @@ def test_rest_alone_leaves_a_plain_table():
         (lambda: [bn.Chance("B", table=["rest", "rest"])], "only one cell"),
         (lambda: [bn.Chance("B", ["x", "y", "z"], table=[0.7, 0.7, "rest"])], r"B: the table leaves \[0, 1\]"),
         (lambda: [bn.Parameter("a", 0.3), bn.Chance("B", table=["a", "a"])], "sums to 0.6, not 1, when a = 0.3"),
+        (lambda: [bn.Chance("B", table=["0.1 * 3", "0.3"])], "sums to 0.6, not 1: it is"),
         (lambda: [bn.Chance("B", table="0.5 * (Rain == 'yes')")], "'Rain' is not .* one of the node's parents"),
         (lambda: [bn.Utility("U", formula="5 * Rain")], "compare it with one, as in Rain == 'yes'"),
         (lambda: [bn.Utility("U", formula="5 * (Rain == yes)")], "a state goes in quotes"),
