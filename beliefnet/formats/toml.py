@@ -28,7 +28,7 @@ from beliefnet.model.odds import reading_in_format, remainder
 from beliefnet.model.parameters import Parameter
 from beliefnet.model.quantity import Quantity
 from beliefnet.model.rules import Rule, rule_named
-from beliefnet.model.state_values import plain_values, read_value
+from beliefnet.model.state_values import plain_number, plain_values, read_value
 from beliefnet.model.states import States
 from beliefnet.model.tables import rows_of
 from beliefnet.model.time.slices import TimeSlices, at_step
@@ -259,7 +259,7 @@ def _tidy(value: Any) -> Any:
     """Write whole numbers as they are typed."""
     if isinstance(value, tuple | list):
         return list(map(_tidy, value))
-    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else value
+    return plain_number(value) if isinstance(value, float) else value
 
 
 def _formula_row(row: Any, states: States) -> Any:
@@ -325,7 +325,7 @@ def evidence_entry(given: Any) -> Any:
     for key, kind in EVIDENCE_KINDS.items():
         if isinstance(given, kind):
             return {key: next(iter(vars(given).values()))}
-    return _tidy(given) if isinstance(given, float) else given
+    return plain_number(given) if isinstance(given, float) else given
 
 
 def _assignments(entries: Mapping[Any, Any], above: tuple[str, ...] = ()) -> Iterator[str]:

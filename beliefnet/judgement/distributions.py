@@ -20,6 +20,7 @@ from beliefnet.judgement.quantile_formulas import quantiles_formula
 from beliefnet.model.display import Record, Result
 from beliefnet.model.errors import JudgementError
 from beliefnet.model.names import say_values
+from beliefnet.model.number_ranges import say_exactly
 from beliefnet.model.odds import NEARLY_CERTAIN
 from beliefnet.model.tables import Array
 
@@ -228,7 +229,7 @@ class ScipyDistribution(Distribution):
         return float(self.scipy.entropy())
 
     def as_formula(self) -> str:
-        return f"{self.family}({', '.join(repr(parameter).removesuffix('.0') for parameter in self.parameters)})"
+        return f"{self.family}({', '.join(map(say_exactly, self.parameters))})"
 
     def __str__(self) -> str:
         return f"{self.family}({', '.join(f'{parameter:.6g}' for parameter in self.parameters)})"

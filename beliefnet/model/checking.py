@@ -9,7 +9,7 @@ import numpy as np
 from beliefnet.model.conditions import NO_CONDITIONS, ConditionReader, has_conditions
 from beliefnet.model.errors import BeliefNetError, NetworkError, about
 from beliefnet.model.formula_tables import FormulaReader, formulas_in, rule_at, tabulate
-from beliefnet.model.formulas.evaluation import checked, distributions_in
+from beliefnet.model.formulas.evaluation import checked, refuse_distributions
 from beliefnet.model.formulas.syntax import Formula
 from beliefnet.model.graph import find_cycle, parents_first
 from beliefnet.model.labels import by_label
@@ -209,8 +209,8 @@ class CheckedNodes:
             raise NetworkError("a formula has no sample size.")
         own = None if isinstance(node, Quantity) else self.state_index[self.index[node.name]] or None
         formula = checked(node.table, self.formula_names, self._states_by_name, own)
-        for step in distributions_in(formula) if not isinstance(node, Quantity) else ():
-            raise formula.fault(step, "a distribution belongs in a quantity: give it a name, and use that here")
+        if not isinstance(node, Quantity):
+            refuse_distributions(formula, "a quantity")
         return formula
 
     def _with_formulas(self, variable: int, table: Any, parents: Mapping[str, States]) -> dict[str, Any]:

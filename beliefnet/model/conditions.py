@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from beliefnet.model.errors import NetworkError, naming
-from beliefnet.model.formulas.evaluation import UNSEEN, StateCodes, checked, distributions_in, evaluate
+from beliefnet.model.formulas.evaluation import UNSEEN, StateCodes, checked, evaluate, refuse_distributions
 from beliefnet.model.formulas.syntax import Formula, kept_text, parse
 from beliefnet.model.graph import reachable
 from beliefnet.model.names import Names, listing
@@ -114,8 +114,7 @@ class ConditionReader:
     def _read(self, what: str, text: str, owner: int) -> Condition:
         with naming(what):
             formula = checked(parse(text), self.names, self.states_by_name, can_ask_seen=True)
-            for step in distributions_in(formula):
-                raise formula.fault(step, "a distribution belongs in a parameter: give it a name, and use that here")
+            refuse_distributions(formula, "a parameter")
             nodes = {
                 self.names[name]: self.states_by_name[name] for name in formula.names if name in self.states_by_name
             }

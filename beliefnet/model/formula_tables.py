@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from beliefnet.model.errors import NetworkError
-from beliefnet.model.formulas.evaluation import StateCodes, checked, distributions_in, evaluate
+from beliefnet.model.formulas.evaluation import StateCodes, checked, evaluate, refuse_distributions
 from beliefnet.model.formulas.syntax import REST, Formula, kept_text, looks_like_formula, parse, written_name
 from beliefnet.model.names import Names, Renaming, fold, listing, say_values
 from beliefnet.model.odds import read_number, read_probability, read_row
@@ -38,8 +38,7 @@ class FormulaReader:
 
     def formula(self, formula: Formula, *, is_whole: bool = False) -> Formula:
         """Check a formula. Only one for a whole table may give the node's states as its result."""
-        for step in distributions_in(formula):
-            raise formula.fault(step, "a distribution belongs in a parameter: give it a name, and use that here")
+        refuse_distributions(formula, "a parameter")
         return checked(formula, self._names, self.parents, self.states if is_whole else None)
 
     def cell(self, typed: Any, read_plain: Callable[[Any], float]) -> float | str:

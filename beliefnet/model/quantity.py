@@ -1,7 +1,6 @@
 """A node that is a number."""
 
 import itertools
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,8 +8,7 @@ from typing import Any
 from beliefnet.model.errors import NetworkError
 from beliefnet.model.interval_names import ANY_NUMBER
 from beliefnet.model.nodes import Chance
-from beliefnet.model.odds import read_number
-from beliefnet.model.state_values import intervals_between
+from beliefnet.model.state_values import intervals_between, read_end
 
 MOST_CUTS = 1001
 
@@ -93,7 +91,7 @@ class PartOfFormula(CutQuantity):
 def _read_cuts(given: Any) -> tuple[float, ...]:
     if isinstance(given, str | set | frozenset) or not hasattr(given, "__iter__") or hasattr(given, "items"):
         raise NetworkError(f"cuts are a list of numbers, not {given!r}.")
-    cuts = tuple(float(cut) if cut in (-math.inf, math.inf) else read_number(cut) for cut in given)
+    cuts = tuple(map(read_end, given))
     if not 3 <= len(cuts) <= MOST_CUTS:
         raise NetworkError(f"cuts are the ends of its intervals, outer ends included: give from 3 to {MOST_CUTS:,}.")
     for lower, upper in itertools.pairwise(cuts):

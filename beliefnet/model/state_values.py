@@ -14,6 +14,11 @@ from beliefnet.model.names import Names, fold
 from beliefnet.model.odds import read_number
 
 
+def read_end(typed: Any) -> float:
+    """Read the end of an interval, which may be infinite."""
+    return float(typed) if typed in (-math.inf, math.inf) else read_number(typed)
+
+
 @dataclass(frozen=True, order=True)
 class Interval:
     """A state that stands for the numbers from `low` up to, but not including, `high`.
@@ -42,7 +47,7 @@ class Interval:
     high: float
 
     def __post_init__(self) -> None:
-        low, high = (float(end) if end in (-math.inf, math.inf) else read_number(end) for end in (self.low, self.high))
+        low, high = read_end(self.low), read_end(self.high)
         if low > high or (low == high and math.isinf(low)):
             raise NetworkError(f"an interval runs from its low end to its high end, not from {low:g} to {high:g}.")
         vars(self).update(low=low + 0.0, high=high + 0.0)  # adding 0 turns -0 into 0
@@ -70,7 +75,7 @@ def _spelt(interval: Interval, say: Callable[[float], str]) -> str:
     return f"below {say(interval.high)}" if math.isinf(interval.low) else f"above {say(interval.low)}"
 
 
-def _plain_number(number: float) -> float:
+def plain_number(number: float) -> float:
     return int(number) if number.is_integer() and abs(number) < 1e15 else number
 
 
@@ -81,7 +86,7 @@ def plain_values(values: Sequence[float | Interval]) -> list[float | str]:
     ([40, 0.5], ['below 0.30000000000000004'])
     """
     return [
-        _spelt(value, lambda end: repr(_plain_number(end))) if isinstance(value, Interval) else _plain_number(value)
+        _spelt(value, lambda end: repr(plain_number(end))) if isinstance(value, Interval) else plain_number(value)
         for value in values
     ]
 

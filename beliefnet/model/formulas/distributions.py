@@ -14,6 +14,7 @@ from beliefnet.model.errors import NetworkError
 
 Z_90 = 1.6448536269514722  # a 90% interval of the normal distribution is this many standard deviations each way
 TABULATED_SCORES = np.linspace(-6.5, 6.5, 521)  # standard normal scores; the levels that are drawn lie within them
+COUNTS = ("bernoulli", "binomial", "poisson")  # the families that give whole numbers
 
 
 class Family(NamedTuple):

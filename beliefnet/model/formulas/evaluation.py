@@ -30,6 +30,11 @@ def distributions_in(formula: Formula) -> list[Step]:
     return [step for step in formula.steps if step.kind == "call" and step.text in FAMILIES]
 
 
+def refuse_distributions(formula: Formula, belongs_in: str) -> None:
+    for step in distributions_in(formula):
+        raise formula.fault(step, f"a distribution belongs in {belongs_in}: give it a name, and use that here")
+
+
 def checked(
     formula: Formula,
     names: Names,

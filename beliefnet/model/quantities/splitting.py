@@ -10,6 +10,7 @@ from collections.abc import Collection, Sequence
 from typing import Any, Literal, NamedTuple
 
 from beliefnet.model.errors import NetworkError, TooLargeError, naming
+from beliefnet.model.formulas.distributions import COUNTS
 from beliefnet.model.formulas.evaluation import distributions_in, evaluate, numbers_of_states
 from beliefnet.model.formulas.syntax import Formula
 from beliefnet.model.names import listing
@@ -24,7 +25,6 @@ MOST_PARTS, MOST_INPUTS, MOST_COMBINATIONS = 400, 2, 64  # in a formula; and qua
 MOST_PARTS_WRITTEN_OUT, MOST_INPUTS_WRITTEN_OUT = 40, 3
 MOST_WIDE_TERMS = 2  # of one sum, that are each split although they share their inputs
 MOST_DIGITS = 9
-COUNTS = ("bernoulli", "binomial", "poisson")
 KEEPING_WHOLE = ("+", "-", "*", "negative", "positive", "abs", "min", "max", "sum", "clip", "if")
 Kind = Literal["quantity", "histogram", "comparison", "chance", "utility"]
 

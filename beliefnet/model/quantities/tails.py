@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special
 
-from beliefnet.model.formulas.distributions import FAMILIES, Z_90, beta_through
+from beliefnet.model.formulas.distributions import COUNTS, FAMILIES, Z_90, beta_through
 from beliefnet.model.tables import Array
 
 LARGEST = 1e100  # of a quantity, whose square must not overflow
@@ -126,7 +126,7 @@ def chances_between(family: str, edges: Array, arguments: list[Any]) -> Array:
 def values_at(family: str, scores: Array, arguments: list[Any]) -> Array:
     """Return the quantiles at some normal scores, on the last axis. They only place cuts, so some are rough."""
     support = SHAPES[family].support(*arguments)
-    if family in ("bernoulli", "binomial", "poisson"):
+    if family in COUNTS:
         mean, p = (arguments[0], 0) if family == "poisson" else (math.prod(arguments), arguments[-1])
         sd = np.sqrt(mean * (1 - p))
         skew = (1 - 2 * p) * scores * np.abs(scores) / 6
