@@ -267,8 +267,6 @@ def undefined_error(definition: Definition, chance: float) -> NetworkError:
 
 def cut_for_export(network: Network) -> Network:
     """Return a plain network with few intervals, which follow the prior. Parts of formulas are nodes at its end."""
-    if not network.quantities:
-        return network
     splitting = network.derived(Splitting)
     counts = {name: min(count, EXPORTED_INTERVALS) for name, count in interval_counts(splitting).items()}
     cutting = Cutting(splitting, (), Plan(counts, reach=5, keeps_own_cuts=True))

@@ -143,8 +143,8 @@ class Timeline:
                 raise EvidenceError(f"Evidence on {name} goes by step, counting from 0, and {step!r} is not a step.")
             if not 0 <= step < self.slices.steps and not _is_gap(each):
                 is_offset = step > 0 and not any(label in range(self.slices.steps) for label, _ in cells)
-                advice = " Or, if these are years or the like, renumber them: steps count from 0." * bool(is_offset)
-                raise EvidenceError(self.say_wrong_step(at_step(name, int(step))) + advice)
+                advice = " Or, if these are years or the like, renumber them: steps count from 0."
+                raise EvidenceError(self.say_wrong_step(at_step(name, int(step))) + (advice if is_offset else ""))
         return [(int(step), each) for step, each in cells]
 
 
