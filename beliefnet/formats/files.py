@@ -123,8 +123,8 @@ def _read(stream: BinaryIO, filename: str, encoding: str | None = None) -> Netwo
         if (size := size + len(chunk)) > MOST_FILE_BYTES:
             raise TooLargeError(f"it is past the limit of {MOST_FILE_BYTES // 10**6} MB.")
     whole = b"".join(chunks)
-    if encoding:  # every reader takes UTF-8, and so does XML once it declares nothing else
-        whole = XML_DECLARATION.sub("", decode(whole, encoding)).encode()
+    if encoding or (suffix in (".net", ".bif") and not whole.isascii()):
+        whole = XML_DECLARATION.sub("", decode(whole, encoding)).encode()  # every reader, and `restore`, takes UTF-8
     return toml.read(whole) if suffix == ".toml" else _read_foreign(whole, suffix)
 
 

@@ -1,6 +1,5 @@
 """Turning a file's bytes into text."""
 
-import contextlib
 import io
 import re
 from pathlib import Path
@@ -9,7 +8,6 @@ from typing import TextIO
 from beliefnet.model.errors import FileError
 
 ENCODINGS = ["utf-8", "cp1252"]  # in order, for a file with no byte-order mark
-MARKED_ENCODINGS = ["utf-8", "utf-32le", "utf-32be", "utf-16le", "utf-16be"]  # UTF-32LE's mark starts with UTF-16LE's
 MOST_BYTES_DECODED_WHOLE = 100_000_000
 XML_DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*>", re.IGNORECASE)
 
@@ -28,18 +26,14 @@ def open_text(file: Path, encoding: str | None = None) -> TextIO:
 
 def _as_text(content: bytes, encoding: str | None, newline: str | None) -> TextIO:
     if not encoding and not content.isascii():
-        content = _detected(content).encode()
+        from bs4 import UnicodeDammit  # whose import takes longer than opening most networks
+
+        found = UnicodeDammit(content, user_encodings=ENCODINGS)
+        expected = [mark] if (mark := found.detector.sniffed_encoding) else ENCODINGS
+        if found.original_encoding not in expected or "replace" in dict(found.tried_encodings).values():
+            raise UnicodeError(f"the text is not {' or '.join(map(str.upper, expected))}")  # any other is a guess
+        content = (found.unicode_markup or "").encode()
     return io.TextIOWrapper(io.BytesIO(content), _known(encoding or "utf-8"), newline=newline)
-
-
-def _detected(content: bytes) -> str:
-    """Decode as the byte-order mark says, or else in the first of ENCODINGS that fits. Any other would be a guess."""
-    marked = [name for name in MARKED_ENCODINGS if content.startswith("\ufeff".encode(name))]
-    expected = marked[:1] or ENCODINGS
-    for name in expected:
-        with contextlib.suppress(UnicodeDecodeError):
-            return content.decode(name).removeprefix("\ufeff")
-    raise UnicodeError(f"the text is not {' or '.join(map(str.upper, expected))}")
 
 
 def _known(encoding: str) -> str:

@@ -13,6 +13,7 @@ from beliefnet.judgement.distributions import ScipyDistribution
 from beliefnet.model.display import Record
 from beliefnet.model.errors import JudgementError
 from beliefnet.model.labels import by_label
+from beliefnet.model.names import Names
 
 
 class Family(ScipyDistribution):
@@ -275,7 +276,8 @@ class Dirichlet(Record):
 
     def rate(self, state: str) -> Beta:
         """Return the marginal distribution of one state's probability."""
-        return Beta(self.counts[state], self.sample_size - self.counts[state])
+        count = self.counts[Names(list(self.counts), "one of its states").match(state)]
+        return Beta(count, self.sample_size - count)
 
     def as_formula(self) -> str:
         """Return the formula that `Parameter` takes for it: the `rate` of yes, or the like, among two states."""

@@ -191,6 +191,14 @@ def test_a_network_in_a_given_encoding(name, encoding, tmp_path):
     assert bn.load(tmp_path / f"{name}.gz", encoding=encoding)["Town"].label == "Łódź"
 
 
+@pytest.mark.filterwarnings("ignore::beliefnet.ConversionWarning")
+@pytest.mark.parametrize("name", ["a.net", "a.bif"])
+def test_an_export_that_is_saved_again_as_utf16_keeps_its_names_and_costs(name, tmp_path):
+    bn.save(bn.Network([bn.Chance("Wet grass", table=0.5, cost=3)]), file := tmp_path / name)
+    file.write_bytes(file.read_text(encoding="utf-8").encode("utf-16"))
+    assert dict(bn.load(file).costs) == {"Wet grass": 3}
+
+
 @pytest.mark.parametrize("gap", ["\t", "  "])
 def test_a_study_parted_by_tabs_or_spaces(gap, tmp_path):
     answers = "* CLASS ASCII OUTPUT FILE. NQ=|3|QU=|5|50|95\n1|Dr Żak|1|Log 2 size|LOG|1.0E+0000|2|3,5|In 2005\n"
