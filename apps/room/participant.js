@@ -103,7 +103,10 @@ function status(question) {
   const waiting = unsent.findLast((each) => placeOf(each) === placeOf(question));
   if (waiting) return `Sending ${waiting.typed}…`;
   const first = question.first_guess ? `In the first round you said ${question.first_guess}. ` : "";
-  if (question.is_late) return `${first}You said ${question.guess}, after the round closed, so it is not pooled.`;
+  const again =
+    question.is_closed || question.marking ? "" : " It is open now: send your guess again to have it count.";
+  if (question.is_late)
+    return `${first}You said ${question.guess}, after the round closed, so it is not pooled.${again}`;
   if (question.marking) return question.guess ? first : "";
   if (question.guess) return `${first}Your guess is in: ${question.guess}.`;
   if (!question.is_closed) return first;

@@ -185,6 +185,12 @@ def _canvas(step: ExerciseStep) -> None:
         history_id = f"{key}/{secrets.token_hex(4)}"
     st.session_state[CANVAS] = key, step.is_answered, history_id
     work = Work.on(exercise.network, question.given).with_inference(do=question.do, chosen=question.hypothesis)
-    history, concealed = EditHistory(work), not step.is_answered
-    describe = partial(panels.canvas, fixed=True, concealed=concealed, ranked=step.is_finished, withheld=step.withheld)
-    components.mount("canvas", history_id, lambda: history, describe)
+    history = EditHistory(work)
+    components.mount("canvas", history_id, lambda: history, partial(_describe, step))
+
+
+def _describe(step: ExerciseStep, history: EditHistory) -> panels.CanvasData:
+    withheld = step.withheld(history.work.inference.evidence, history.work.inference.do)
+    return panels.canvas(
+        history, fixed=True, concealed=not step.is_answered, ranked=step.is_finished, withheld=withheld
+    )

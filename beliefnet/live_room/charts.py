@@ -108,7 +108,7 @@ def _amounts(chart: Chart, poll: Poll, rounds: Rounds, answer: float | None) -> 
 
 def _number_axis(axes: Any) -> None:
     axes.xaxis.set_major_locator(MaxNLocator(5))
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda number, _: say_number(number, 8)))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda number, _: say_number(number, 12)))
 
 
 def _intervals(chart: Chart, poll: Poll, rounds: Rounds, _: None) -> None:

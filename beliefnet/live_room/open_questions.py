@@ -32,7 +32,7 @@ class OpenQuestion:
     @classmethod
     def typed(cls, text: str, kind: str, options: str = "", unit: str = "") -> "OpenQuestion":
         """`options` has one on each line."""
-        text, unit = " ".join(text.split()), " ".join(unit.split())
+        text, unit = " ".join(text.split()), re.sub("^per ?cent$", "%", " ".join(unit.split()), flags=re.IGNORECASE)
         if kind not in HINTS:
             raise QuestionError(f"A question asks for a {listing(HINTS, 'or')}.")
         if not 0 < len(text) <= LONGEST_QUESTION:

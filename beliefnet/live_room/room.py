@@ -122,10 +122,11 @@ class LiveRoom:
         guesses = self._without([participant]) | {
             (poll_id, 1): {participant: Guess(typed, True, True)} for poll_id, typed in found.items()
         }
+        again = ", in the place of the same person's other file" if participant in self.participants else ""
         self._save(participants={participant: entry | {"recency": recency}}, guesses=guesses)
         others = sum(len(attempt.guesses) for attempt in answers.attempts) - len(found)
         left_out = f", and {others} at other questions or numbers left out" if others > 0 else ""
-        return f"{filename}: {len(found)} counted{left_out}."
+        return f"{filename}: {len(found)} counted{again}{left_out}."
 
     @property
     def handed_in(self) -> list[str]:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from beliefnet.dialogues.interview import Interviewer
+from beliefnet.model.findings import Evidence
 from beliefnet.present.document import Heading, Item
 from beliefnet.present.results import document_of
 from beliefnet.workshop.belief_questions import Belief
@@ -47,16 +48,19 @@ class ExerciseStep:
         """Whether every question has a guess, so that nothing shown can give an answer away."""
         return len(self.guesses) >= len(self.exercise.questions)
 
-    @property
-    def withheld(self) -> set[str]:
-        """The nodes whose figures, under this question's evidence or as priors, would answer one that has no guess."""
+    def withheld(self, evidence: Evidence, do: Evidence) -> set[str]:
+        """Return the nodes whose figures, as priors or under a canvas's findings, answer a question with no guess."""
         network, now, names = self.exercise.network, self.question, set[str]()
+        on_canvas = (evidence, do), ({}, do), ({}, {})
+        in_working = (now.given, now.do), ({}, now.do), ({}, {})  # of this question's hypothesis
         for later in self.exercise.questions[len(self.guesses) :]:
             if not isinstance(later, Belief):
                 names |= {node.name for node in network.nodes if node.kind != "chance"}
-            elif (later.given, later.do) in ((now.given, now.do), ({}, {}), ({}, now.do)):
-                names.add(network[later.node].name)
-        return names - {now.hypothesis[0]} if now.hypothesis else names  # whose working shows it anyway
+            elif (asked := (later.given, later.do)) in on_canvas:
+                name = network[later.node].name
+                if not (now.hypothesis and name == now.hypothesis[0] and asked in in_working):
+                    names.add(name)
+        return names
 
     @property
     def can_retract(self) -> bool:

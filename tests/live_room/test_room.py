@@ -182,6 +182,7 @@ def test_files_join_the_room_and_the_later_of_two_counts(room):
     guess(room, a="50%")
     notes = [room.hand_in(content, "mine.json") for content in (*files, files[0])]
     assert [sorted(poll.counted(1).values()) for poll in list(room.polls.values())[:2]] == [["10%", "50%"], []]
+    assert "in the place of the same person's other file" in notes[1]
     assert "a later file" in notes[2]
     (other := Answers()).record(workshop.exercises(["base_rates"], seed=7)[0], ["1%"])
     with pytest.raises(bn.FileError, match="its seed: 7"):

@@ -58,7 +58,9 @@ def test_an_exercises_canvas_holds_back_what_later_questions_ask(tmp_path):
 
     def figures(*guesses):
         history = EditHistory(Work.on(cab.network, {"Seen": "yes"}))
-        nodes = panels.canvas(history, withheld=ExerciseStep(cab, guesses).withheld)["nodes"]
+        nodes = panels.canvas(history, withheld=ExerciseStep(cab, guesses).withheld(cab.questions[0].given, {}))[
+            "nodes"
+        ]
         return [node["rows"][0]["figure"] for node in nodes if node["name"] != "Seen"]
 
     assert figures("80%") == ["41.4%", "?", "", "?"]  # 12 in 29
@@ -74,3 +76,11 @@ def test_a_lagged_arc_is_laid_out_like_any_other_unless_it_closes_a_cycle():
     nodes[0] = bn.Chance("Work", parents=["Wear"], table=copied)
     places = Work.on(bn.Network([bn.TimeSlices(2, nodes)])).places
     assert places["Work"][1] > places["Wear"][1]
+
+
+def test_a_click_that_enters_a_later_questions_evidence_does_not_answer_it():
+    (exercise,) = workshop.exercises(["17"])
+    step, history = ExerciseStep(exercise, ("50%",)), EditHistory(Work.on(exercise.network, {"Squawking": "yes"}))
+    assert not step.withheld(history.work.inference.evidence, {})
+    history.change(actions.toggle, "Thunder", "yes")
+    assert step.withheld(history.work.inference.evidence, {}) == {"Fox"}
