@@ -134,7 +134,7 @@ def _choose_hypothesis(history: EditHistory, left: Any, right: Any) -> None:
 
 def _costs(history: EditHistory) -> None:
     st.subheader("What each observation is worth", anchor=False)
-    st.caption("Give a cost, even 0, to each thing that you could really observe. Those are the tests.")
+    st.caption("The tests are the things with a cost, even 0. Give one to all that you could really observe.")
     components.mount("costs", session.work_id(), session.history_finder(), costs_panel)
     if not history.work.costs and st.button("Offer every end node as a test, at a cost of 1"):
         history.change(actions.make_end_nodes_tests)

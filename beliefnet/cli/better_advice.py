@@ -29,12 +29,15 @@ def _pointer_to_plan(request: Request, asked: dict[str, Any], net_so_far: float,
     """Say how the best plan begins, if it gains more than has been advised so far."""
     if not (request.network.costs or options.get("costs")):
         return ""
-    from beliefnet.analysis.evidence.query import Query  # the planners load only for a network with tests
+    # The planners load only for a network with tests.
+    from beliefnet.analysis.evidence.deciding_over_time import with_costs_at_every_step
+    from beliefnet.analysis.evidence.query import Query
     from beliefnet.analysis.test_selection.points import RunTest
     from beliefnet.analysis.test_selection.problems import DecisionProblem
 
     try:
-        problem = DecisionProblem(Query(request.network, **asked), **options)
+        network, options["costs"] = with_costs_at_every_step(request.network, options.get("costs"))
+        problem = DecisionProblem(Query(network, **asked), **options)
         if problem.cells > MOST_CELLS and not problem.offer.is_over_time:
             return UNWEIGHED
         plan = problem.plan()
@@ -55,7 +58,8 @@ def after_deciding(request: Request, asked: dict[str, Any], risk: Any) -> str:
 def after_ranking(request: Request, asked: dict[str, Any], ranking: "Ranking", **options: Any) -> str:
     if options["candidates"]:  # as the ranking did, take for tests only those that have a cost
         options["candidates"] = [each.name for each in (*ranking.tests, *ranking.later)]
-    return _pointer_to_plan(request, asked, (ranking.best.net or 0.0) if ranking.best else 0.0, **options)
+    best_net = max((each.net or 0.0 for each in (*ranking.tests, *ranking.later)), default=0.0)
+    return _pointer_to_plan(request, asked, best_net, **options)
 
 
 def after_planning(request: Request, plan: "Plan", budget: float | None) -> list[str]:

@@ -192,7 +192,13 @@ def _read_set_belief(network: Network, node: str, text: str) -> SetBelief:
 
 
 def read_costs(network: Network, texts: list[str] | None) -> dict[str, Any] | None:
-    return {node: cost for node, _, cost in (split_setting(network, text) for text in texts)} if texts else None
+    def split(text: str) -> tuple[str, str]:
+        name, _, cost = text.rpartition("=")
+        if network.timeline and network.timeline.is_template_name(name):  # for every step
+            return name, cost
+        return split_setting(network, text)[::2]
+
+    return dict(map(split, texts)) if texts else None
 
 
 def memory(limited: bool) -> Literal["perfect", "limited"]:

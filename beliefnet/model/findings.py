@@ -83,6 +83,14 @@ class SetBelief:
     belief: Row
 
 
+@dataclass(frozen=True)
+class SetBeliefInGroups(SetBelief):
+    """A belief in a quantity's own states, once those are cut finer. It fixes only each state's total."""
+
+    groups: tuple[int, ...]  # for each interval, the state that it lies in
+    rough_likelihood: tuple[float, ...]  # for each state, to place the intervals by
+
+
 @dataclass(frozen=True, eq=False, slots=True)
 class Finding:
     """The evidence on one node, checked against a network."""
@@ -161,6 +169,8 @@ def _read_weights(states: Names, given: Any) -> tuple[Kind, Any, Array, str] | N
         numbers = tuple(read_weights(states.arrange(parts)))
         text = "~ " + ":".join(f"{number:g}" for number in numbers)
         return "likelihood", Likelihood(numbers), np.array(numbers), text
+    if isinstance(given, SetBeliefInGroups):
+        return "belief", given, np.take(given.rough_likelihood, given.groups), "set to a belief"
     if isinstance(given, SetBelief):
         belief = read_probabilities(given.belief, states, {})
         shares = (f"{state} {say_percent(share)}" for state, share in zip(states, shares_of(belief), strict=True))

@@ -80,6 +80,8 @@ def read_weight(typed: object) -> float:
     text = str(typed).strip()
     parts = re.split(r"/| in | out of ", text)
     if len(parts) == 2 and not text.endswith("%") and all(re.search(r"\d", part) for part in parts):
+        if re.search(r"\d\s*[-−%]", text):
+            raise NetworkError(f"'{text}' is not a number or a plain fraction. A formula such as that starts with =.")
         above, below = map(read_number, parts)
         if not below:
             raise NetworkError(f"'{typed}' divides by zero.")

@@ -118,6 +118,9 @@ def finding_statement(network: Network, finding: Finding) -> Statement:
     node = network.nodes[finding.variable]
     if finding.kind == "number" or (finding.kind == "ruled_out" and not isinstance(finding.typed, RuledOut)):
         return Statement(title_of(node) + finding.text.removeprefix(node.name))
+    if finding.kind == "belief" and len(node.states) > 2:
+        shares = finding.text.removeprefix(f"{node.name} set to ")
+        return Statement(f"a fixed belief in {title_of(node)} {shares}", is_phrase=True)
     weights = finding.typed.belief if finding.kind == "belief" else finding.weights.tolist()
     favoured = [state for state, weight in zip(node.states, weights, strict=True) if weight == max(weights)]
     if finding.kind == "belief":

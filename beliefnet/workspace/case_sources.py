@@ -66,10 +66,18 @@ def _digest(network: Network, cases: Any, counts: str | None) -> str:
     for place, name in enumerate(named_nodes(network, others)):
         if name:
             codes, cells = others.iloc[:, place].factorize()
-            rows += _hashes(f"{fold(name)}|{fold(str(cell))}" for cell in (*cells, ""))[codes]  # a gap's code is -1
+            rows += _hashes(f"{fold(name)}|{_plain(cell)}" for cell in (*cells, ""))[codes]  # a gap's code is -1
     distinct, places = np.unique(rows, return_inverse=True)
     totals = np.bincount(places, weights).astype("<f4")  # too coarse to show the order of the sum
     return hashlib.sha256(distinct.tobytes() + totals.tobytes()).hexdigest()[:10]
+
+
+def _plain(cell: Any) -> str:
+    """Spell a number alike whether it came from a workbook or from text, with either decimal mark."""
+    try:
+        return f"{float(str(cell).replace(',', '.')):.15g}"
+    except ValueError:
+        return fold(str(cell))
 
 
 def _hashes(texts: Iterable[str]) -> Any:

@@ -9,7 +9,8 @@ from collections.abc import Callable
 import numpy as np
 
 from beliefnet.inference.engine import Engine, Findings
-from beliefnet.model.errors import ImpossibleEvidenceError, PrecisionError, TooLargeError
+from beliefnet.model.errors import EvidenceError, ImpossibleEvidenceError, PrecisionError, TooLargeError
+from beliefnet.model.graph import reachable
 from beliefnet.model.names import listing
 from beliefnet.model.network import Network
 
@@ -78,7 +79,7 @@ def _irreducible(base: Subset, candidates: Subset, clashes: Callable[[Subset], b
 
 
 def refuse_closed_options(network: Network, findings: Findings) -> None:
-    """Raise if an option is chosen although the findings settle that it is not available."""
+    """Raise if an option is chosen although the findings settle that it is not available, or leave that open."""
     states = {finding.variable: finding.state for finding in findings if finding.state is not None}
     for decision, conditions in network.conditions.options.items():
         condition = conditions.get(states.get(decision, -1))
@@ -89,3 +90,19 @@ def refuse_closed_options(network: Network, findings: Findings) -> None:
                 "not hold here.",
                 [network.nodes[variable].name for variable in (*condition.nodes, decision)],
             )
+        if condition and (unknown := _observed_before(network, decision).intersection(condition.nodes) - states.keys()):
+            weights = {v: np.ones(len(condition.nodes[v])) for v in unknown}
+            weights |= {each.variable: each.weights for each in findings if each.variable in unknown}
+            possible = dict(zip(weights, np.ix_(*map(np.flatnonzero, weights.values())), strict=True))
+            if not condition.at(states | possible).all():
+                node, names = network.nodes[decision], listing(network.nodes[v].name for v in sorted(unknown))
+                raise EvidenceError(
+                    f"{node.name} = {node.states[states[decision]]} is available only if {condition.formula}. Give "
+                    f"what was seen of {names} as evidence too."
+                )
+
+
+def _observed_before(network: Network, decision: int) -> set[int]:
+    """Return the chance nodes that a decision, or one that leads to it, observes."""
+    earlier = set(network.decisions).intersection(reachable([decision], network.parents))
+    return {seen for each in earlier for seen in network.parents[each]}.difference(network.decisions)

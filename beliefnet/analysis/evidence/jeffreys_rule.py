@@ -8,6 +8,7 @@ steps where the nodes are so tightly linked that it would crawl.
 import itertools
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -15,7 +16,7 @@ import numpy as np
 from beliefnet.inference.compiled.single import log_joint_once
 from beliefnet.inference.engine import Engine, Findings, logarithm, supposing
 from beliefnet.model.errors import ImpossibleEvidenceError, PrecisionError, QuestionError, TooLargeError
-from beliefnet.model.findings import Finding
+from beliefnet.model.findings import Finding, SetBeliefInGroups
 from beliefnet.model.names import listing
 from beliefnet.model.tables import Array, frozen
 
@@ -38,10 +39,21 @@ def fit_beliefs(engine: Engine, findings: Findings) -> list[Finding]:
             f"{len(wanted)} set beliefs are past the limit of {MOST_SET_BELIEFS}. Enter some as likelihoods."
         )
     # A belief of zero rules its state out; what is left to fit is how the other states share the rest.
-    supports = [replace(f, weights=np.sign(f.typed.belief)) if f.kind == "belief" else f for f in findings]
+    supports = _weighted(findings, {finding.variable: np.sign(finding.typed.belief) for finding in wanted})
     is_small = len(wanted) == 1 or math.prod(len(finding.weights) for finding in wanted) <= MOST_TABULATED
-    weights = (_Tabulated if is_small else _Propagated)(engine, supports).likelihoods()
-    return [replace(f, weights=weights[f.variable]) if f.kind == "belief" else f for f in findings]
+    return _weighted(findings, (_Tabulated if is_small else _Propagated)(engine, supports).likelihoods())
+
+
+def _groups(finding: Finding) -> np.ndarray:
+    """Return, for each state of a set belief's node, the share of that belief to which it counts."""
+    typed = finding.typed
+    return np.array(typed.groups) if isinstance(typed, SetBeliefInGroups) else np.arange(len(typed.belief))
+
+
+def _weighted(findings: Findings, likelihoods: Mapping[int, Array]) -> list[Finding]:
+    return [
+        replace(f, weights=frozen(likelihoods[f.variable][_groups(f)])) if f.kind == "belief" else f for f in findings
+    ]
 
 
 class _Fit(ABC):
@@ -58,7 +70,7 @@ class _Fit(ABC):
         self.wanted = [finding for finding in findings if finding.kind == "belief"]
         self.variables = tuple(finding.variable for finding in self.wanted)
         self.aims = np.concatenate([finding.typed.belief for finding in self.wanted])
-        ends = [0, *itertools.accumulate(len(finding.weights) for finding in self.wanted)]
+        ends = [0, *itertools.accumulate(len(finding.typed.belief) for finding in self.wanted)]
         self.spans = list(itertools.starmap(slice, itertools.pairwise(ends)))
         self.allowed = self.aims > 0
 
@@ -89,9 +101,7 @@ class _Fit(ABC):
                 f"The belief set for {listing(names)} would need a likelihood ratio of over 1e300, which is past "
                 "what can be computed. Withdraw some of the findings against it."
             )
-        return {
-            v: frozen(np.exp(logs[span] - logs[span].max())) for v, span in zip(self.variables, self.spans, strict=True)
-        }
+        return {v: np.exp(logs[span] - logs[span].max()) for v, span in zip(self.variables, self.spans, strict=True)}
 
     def _width(self, logs: Array) -> float:
         """Return the largest log likelihood ratio between two states of one node."""
@@ -157,7 +167,8 @@ class _Tabulated(_Fit):
         else:
             logs = logarithm(joint)
         cells = np.argwhere(logs > -np.inf)
-        self._logs, self._states = logs[tuple(cells.T)], cells + [span.start for span in self.spans]
+        states = np.column_stack([_groups(finding)[own] for finding, own in zip(self.wanted, cells.T, strict=True)])
+        self._logs, self._states = logs[tuple(cells.T)], states + [span.start for span in self.spans]
 
     def _weigh(self, logs: Array) -> tuple[Array, float]:
         tilted = self._logs + logs[self._states].sum(axis=1)
@@ -177,12 +188,12 @@ class _Propagated(_Fit):
         weights = {
             v: np.exp(logs[span] - peak) for v, span, peak in zip(self.variables, self.spans, peaks, strict=True)
         }
-        findings = [replace(f, weights=weights[f.variable]) if f.kind == "belief" else f for f in self.findings]
+        findings, margins = _weighted(self.findings, weights), np.empty(len(logs))
         beliefs, log_total = engine.marginals(findings, self.variables)
-        margins = logarithm(beliefs[engine.factors.rows(self.variables)])
-        for variable, span in zip(self.variables, self.spans, strict=True):
+        for variable, groups, span in zip(self.variables, map(_groups, self.wanted), self.spans, strict=True):
+            margins[span] = logarithm(np.bincount(groups, beliefs[engine.factors.span(variable)], len(logs[span])))
             for state in np.flatnonzero((margins[span] < math.log(SAFE_BELIEF)) & (weights[variable] > 0)):
-                alone = np.eye(len(weights[variable]))[state]
+                alone = (groups == state).astype(float)
                 margins[span.start + state] = engine.log_probability(supposing(findings, variable, alone)) - log_total
         return margins, log_total + sum(peaks)
 

@@ -123,8 +123,8 @@ def check_entries(count: int, stage: Stage, solver: Solver) -> None:
         why = f" Uncertain parameters multiply it by their {draws[0]:,} draws: the base case has none." if draws else ""
         raise TooLargeError(
             f"An exact strategy needs a table of about 10^{math.log10(count):.0f} numbers at the decision "
-            f"{network.nodes[stage.decision].name}, and the limit is {MOST_ENTRIES:,}. Offer fewer tests, give a "
-            f"budget, or give the first decisions and results as evidence.{why}"
+            f"{network.nodes[stage.decision].name}, and the limit is {MOST_ENTRIES:,}. Offer fewer tests, "
+            f"{'' if why else 'give a budget, '}or give the first decisions and results as evidence.{why}"
         )
 
 

@@ -17,6 +17,7 @@ from beliefnet.model.network import Network
 from beliefnet.model.nodes import Chance, HiddenDraw, Node
 from beliefnet.model.odds import read_number
 from beliefnet.model.quantity import PartOfFormula
+from beliefnet.model.time.timeline import Timeline
 
 Costs = Mapping[str, float]
 
@@ -47,7 +48,8 @@ def find_candidates(
     now |= costs_moved_by_evidence(query)
     prices = prices | now if now else prices
     if costs is not None:
-        prices = prices | {network.index[name]: cost for name, cost in read_costs(network, costs).items()}
+        given = {network.index[name]: cost for name, cost in read_costs(network, costs).items()}
+        prices = prices | {variable: cost * _discount(query.timeline, variable) for variable, cost in given.items()}
     if solver:
         diagram, before = solver.diagram, solver.before
         decision = network.nodes[before].name
@@ -84,6 +86,11 @@ def find_candidates(
     left_out = {network.nodes[v].name: reasons[v] for v in sorted(reasons) if v in prices and v not in unwanted}
     unwanted.update(reasons)
     return Candidates(tuple([variable for variable in prices if variable not in unwanted]), prices, left_out)
+
+
+def _discount(timeline: Timeline | None, variable: int) -> float:
+    """A cost that is given for one step is discounted, as the network's own are."""
+    return timeline.slices.present_value(place[1]) if timeline and (place := timeline.place_of(variable)) else 1.0
 
 
 def purchase_points(solver: Solver, variable: int) -> tuple[int, ...]:
@@ -144,9 +151,9 @@ def by_bits_for_cost(bits: float, cost: float) -> tuple[bool, float]:
 
 
 def costs_as_tests(network: Network, names: Iterable[Any]) -> dict[str, float]:
-    """Return costs that make tests of the named nodes. One that has no cost is free, unless it is a fault."""
+    """Return costs that make tests of the named nodes. One with no cost of its own is free, unless it is a fault."""
     nodes = (network.nodes[_chance(network, name)] for name in names)
-    return {node.name: network.costs.get(node.name, 0.0) for node in nodes if node.name not in network.faults}
+    return {node.name: 0.0 for node in nodes if node.name not in network.costs and node.name not in network.faults}
 
 
 def missing_target(network: Network) -> QuestionError:
@@ -188,5 +195,8 @@ def with_costs(network: Network, costs: Mapping[str, Any]) -> Network:
     if not costs:
         return network
     nodes: list[Any] = [network.nodes[_chance(network, name)] for name in costs]
-    priced = (None if typed is None else read_cost(name, typed) for name, typed in costs.items())
+    priced = (
+        None if typed is None else read_cost(name, typed) * _discount(network.timeline, network.index[name])
+        for name, typed in costs.items()
+    )
     return network.replace(*(node.with_checked(cost=cost) for node, cost in zip(nodes, priced, strict=True)))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from beliefnet.model.errors import EvidenceError, NetworkError, naming
-from beliefnet.model.findings import Finding, Likelihood, RuledOut, SetBelief
+from beliefnet.model.findings import Finding, Likelihood, RuledOut, SetBeliefInGroups
 from beliefnet.model.formula_tables import as_rows
 from beliefnet.model.formulas.distributions import FAMILIES
 from beliefnet.model.formulas.evaluation import StateCodes
@@ -92,15 +92,19 @@ class Cutting:
         found = {finding.node: finding.typed for finding in findings}
         for finding in (each for each in findings if each.node in self.grids and each.kind != "number"):
             if self.network[finding.node].states != self.declared[finding.node].states:
-                weights = finding.weights[places := self.declared_states(finding.node)]
-                if finding.kind == "belief":
-                    chances = self.grids[finding.node].chances + 1e-300
-                    weights = weights * chances / np.bincount(places, chances)[places]
-                others = RuledOut(list(itertools.compress(self.network[finding.node].states, weights == 0)))
-                found[finding.node] = {"belief": SetBelief(weights), "likelihood": Likelihood(weights)}.get(
-                    finding.kind, others
-                )
+                found[finding.node] = self._by_interval(finding)
         return found
+
+    def _by_interval(self, finding: Finding) -> Any:
+        """Return a finding on a quantity's own states as evidence on its finer intervals."""
+        weights = finding.weights[places := self.declared_states(finding.node)]
+        if finding.kind == "belief":
+            chances = np.bincount(places, self.grids[finding.node].chances, len(finding.weights))
+            ratios = finding.weights / (chances + 1e-300)
+            return SetBeliefInGroups(finding.typed.belief, tuple(places.tolist()), tuple(ratios / ratios.max()))
+        if finding.kind == "likelihood":
+            return Likelihood(weights)
+        return RuledOut(list(itertools.compress(self.network[finding.node].states, weights == 0)))
 
     def _typed_table(self, node: Any, table: Any) -> Any:
         """Repeat a typed table's rows for each state that a parent's interval has been split into."""
