@@ -9,6 +9,7 @@ from typing import Any
 from beliefnet.analysis.evidence.query import Query
 from beliefnet.analysis.influence_diagrams.diagram import Diagram, Memory, joint_prospects
 from beliefnet.analysis.influence_diagrams.prospects import Gain, picked, total
+from beliefnet.analysis.influence_diagrams.rare_tails import check_tails
 from beliefnet.analysis.influence_diagrams.risk import Risk
 from beliefnet.analysis.influence_diagrams.solver import Solver
 from beliefnet.analysis.influence_diagrams.strategy import Choices, Strategy
@@ -184,6 +185,7 @@ class _Person:
     def __init__(self, view: Query, other: Query, memory: Memory, risk: Risk | None) -> None:
         self.view, self.strategy = view, functools.cache(self._find_strategy)
         self.solver = Solver(view, memory=memory, risk=risk)
+        check_tails(self.solver)
         self.worth_now = self.solver.worth(self.solver.strategy.prospect)
         reference = _with_own_utilities(other, self.solver.query)
         evidence, do = ({f.node: f.typed for f in findings} for findings in (view.findings, view.done))

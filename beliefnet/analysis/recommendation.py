@@ -8,6 +8,7 @@ from beliefnet.analysis.evidence.deciding_over_time import for_deciding
 from beliefnet.analysis.evidence.query import Query
 from beliefnet.analysis.influence_diagrams.advice import Advice
 from beliefnet.analysis.influence_diagrams.deciding import decide
+from beliefnet.analysis.influence_diagrams.rare_tails import check_tails
 from beliefnet.analysis.influence_diagrams.risk import Risk
 from beliefnet.analysis.progress import Progress
 from beliefnet.analysis.sensitivity.advice import AdviceSensitivity
@@ -64,6 +65,7 @@ class Recommendation:
         self._tests = None if candidates is None else list(map(network.index.match, nodes))
         with Query(network, evidence, engine, do, tests=candidates) as query:
             self.problem = DecisionProblem(query, risk=risk, candidates=self._tests, budget=budget)
+            check_tails(self.problem.solver)
         self.query, self.budget = query, self.problem.budget if self.problem.offer.tests else None
 
     @cached_property

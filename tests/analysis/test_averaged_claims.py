@@ -122,6 +122,49 @@ def test_a_rare_payoff_that_leaves_the_choice_is_in_the_error():
     assert "100%" not in str(advice)
 
 
+def recalled(loss):
+    """Launching is worth 80 − loss / 1e6, and the EVPI is the lesser of 80 and loss / 1e6."""
+    rare = bn.Parameter("recall", "bernoulli(1e-6)"), bn.Parameter("loss", loss)
+    gain = bn.Parameter("gain", 80, range=(0, 200))
+    payoff = bn.Utility("U", formula="(gain - recall * loss) * (Launch == 'yes')")
+    return bn.Network([*rare, gain, bn.Chance("Test", table=0.5, cost=1), bn.Decision("Launch"), payoff])
+
+
+WEIGHING_A_CHOICE = [
+    bn.value_of_information,
+    bn.plan_tests,
+    bn.sensitivity,
+    bn.tornado,
+    bn.uncertainty,
+    bn.report,
+    partial(bn.sweep, parameters="gain"),
+    partial(bn.value_together, nodes=["recall"]),
+    partial(bn.value_of_study, data={"Seen": "binomial(n, recall)"}),
+    partial(bn.thresholds, node="Test", state="yes"),
+    partial(bn.coarsest_reading, node="Test"),
+]
+
+
+@pytest.mark.parametrize("loss", [2e8, 2e7])
+@pytest.mark.parametrize("ask", WEIGHING_A_CHOICE)
+def test_no_analysis_answers_as_if_a_rare_payoff_were_not_there(ask, loss):
+    with pytest.raises(bn.PrecisionError, match="Values of recall"):
+        ask(recalled(loss))
+
+
+def test_a_sweep_looks_for_rare_payoffs_at_its_own_values():
+    with pytest.raises(bn.PrecisionError, match="Values of recall"):
+        bn.sweep(recalled(0), "loss", ranges={"loss": (0, 2e8)})
+    points = bn.sweep(recalled(2e8), "recall", ranges={"recall": (0, 1e-6)}, points=2).points
+    assert [point.options["yes"] for point in points] == pytest.approx([80, -120])
+
+
+@pytest.mark.parametrize("cost", ["lognormal(1, 30)", "gamma(0.05, 100)"])
+def test_a_long_smooth_tail_is_answered(cost):
+    network = guarding("cost", bn.Parameter("cost", cost), bn.Parameter("idle", 1, range=(0, 2)))
+    assert bn.value_of_information(network).choice == bn.tornado(network).best == "yes"  # its mean is 8.5, or 5
+
+
 def test_a_table_that_is_invalid_only_far_beyond_the_draws_is_answered():
     network = guarding("10 * (A == 'yes')", bn.Parameter("p", "normal(0.5, 0.09)"), bn.Chance("A", table="p"))
     assert bn.decide(network).options["no"] == pytest.approx(-5, abs=0.001)

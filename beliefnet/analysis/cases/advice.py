@@ -13,6 +13,7 @@ from beliefnet.analysis.evidence.query import Query
 from beliefnet.analysis.influence_diagrams.deciding import decide
 from beliefnet.analysis.influence_diagrams.diagram import MEMORIES, Memory
 from beliefnet.analysis.influence_diagrams.histories import has_perfect_recall
+from beliefnet.analysis.influence_diagrams.rare_tails import check_tails
 from beliefnet.analysis.influence_diagrams.risk import Exponential, Risk
 from beliefnet.analysis.influence_diagrams.solver import Solver
 from beliefnet.analysis.influence_diagrams.strategy import solve
@@ -134,6 +135,7 @@ class CaseAdviser:
         if self.network.timeline and len(self.network.decisions) > 1:  # such strategies have a method of their own
             return None
         solver = Solver(Query(self.network, shared, self.engine), memory=self.memory, risk=self.risk)
+        check_tails(solver)
         if solver.diagram.is_restricted:
             solve(solver.diagram)  # raises if some case could be left with no option
         is_plain = self.risk is None and solver.diagram.knowledge.keys() == {*self.network.decisions[:1]}
@@ -162,6 +164,7 @@ class CaseAdviser:
 
     def _find_choice(self, readings: Readings) -> Cells:
         advice = decide(self.network, _evidence(readings), memory=self.memory, risk=self.risk, engine=self.engine)
+        check_tails(advice._solver)  # a table of cases has no column for errors
         if self.risk is None:
             return advice.best, advice.expected_utility
         return advice.best, advice.expected_utility, advice.certain_equivalent

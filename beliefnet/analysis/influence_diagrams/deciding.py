@@ -11,7 +11,7 @@ from beliefnet.analysis.evidence.query import Query
 from beliefnet.analysis.influence_diagrams.advice import Advice, option_prospects
 from beliefnet.analysis.influence_diagrams.diagram import Diagram, Memory
 from beliefnet.analysis.influence_diagrams.prospects import one_hot
-from beliefnet.analysis.influence_diagrams.rare_tails import check_tails
+from beliefnet.analysis.influence_diagrams.rare_tails import check_choice
 from beliefnet.analysis.influence_diagrams.risk import Risk
 from beliefnet.analysis.influence_diagrams.solver import Solver
 from beliefnet.analysis.influence_diagrams.strategy import solve
@@ -87,7 +87,7 @@ def decide(
     network = for_deciding(declared, evidence, do, risk=risk)
     with Query(network, evidence, engine, do, sampling=sampling_of(draws, seed)) as query:
         solver = Solver(query, memory=memory, risk=risk)
-        check_tails(solver)
+        check_choice(solver)
         if not declared.timeline:
             return _solved(solver, again)
         from beliefnet.analysis.influence_diagrams import advice_over_time as over_time  # most networks never need it

@@ -1,10 +1,11 @@
-"""A look at values of the parameters that are too rare to be drawn, in case a payoff there would change the choice.
+"""A look at values of the parameters that are too rare to be drawn, in case a payoff there would change the answer.
 
 Each distribution is followed into both tails in turn, with the others at their medians, through slices that halve in
 probability. That is too rough to correct an answer by, but tells whether the draws can be trusted.
 """
 
 import math
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from beliefnet.model.tables import Array
 MOST_DISTRIBUTIONS, MOST_PAYOFFS = 20, 200_000
 HALVINGS = 32, 16, 6  # the fewer are tried if formulas are not valid so far out
 MANY_DRAWS, LEAST_SHARE = 10, 0.001  # a gain counts past so many extreme draws, and this share of the stakes
+FEW_DRAWS = 3  # a smooth tail, even a wide lognormal's, adds less than so many of its last draws
 
 
 class _Tails(NamedTuple):
@@ -27,15 +29,23 @@ class _Tails(NamedTuple):
     drawn: Array  # [cell]: the payoffs as the draws have them
     missed: Array  # [tail][cell]: what each tail would add to those
     last_draws: Array  # [tail][cell]: what the one draw at each edge adds
+    surprises: Array  # [tail][cell]: and how much of that an average draw would not
+
+    def refusal(self, tail: int, effect: str) -> PrecisionError:
+        return PrecisionError(
+            f"Values of {self.names[tail]} beyond about {self.edges[tail]:.3g} are too rare to be drawn, but they "
+            f"matter enough to {effect}. Take more draws, or make the rare event a chance node with its own "
+            "probability."
+        )
 
 
-def _look(solver: Solver) -> _Tails | None:
+def _look(solver: Solver, setting: Mapping[str, float] | None = None) -> _Tails | None:
     query = solver.query
     if not (query.is_averaged and solver.diagram.knowledge) or query.cutting:
         return None
     for halvings in HALVINGS:
         try:
-            return _follow(PayoffsByDraw(solver), halvings)
+            return _follow(PayoffsByDraw(solver), halvings, setting)
         except TooLargeError:
             break
         except (NetworkError, QuestionError):
@@ -43,9 +53,11 @@ def _look(solver: Solver) -> _Tails | None:
     return None
 
 
-def _follow(table: PayoffsByDraw, halvings: int) -> _Tails | None:
+def _follow(table: PayoffsByDraw, halvings: int, setting: Mapping[str, float] | None) -> _Tails | None:
     query, parameters = table.solver.query, table.network.parameters
     draws, sources = fewest_draws(table.network, query.network, query.sampling), table.sources
+    if setting is not None:  # a sweep takes all its draws afresh at each setting
+        draws, sources = dict.fromkeys(draws, query.sampling.draws), sources - setting.keys()
     owners = (name for name, each in parameters.items() if each.formula for _ in distributions_in(each.formula))
     followed = [(dimension, name) for dimension, name in enumerate(owners) if name in sources]
     if not 0 < len(followed) <= min(MOST_DISTRIBUTIONS, MOST_PAYOFFS / (2 * halvings * math.prod(table.cell))):
@@ -57,7 +69,8 @@ def _follow(table: PayoffsByDraw, halvings: int) -> _Tails | None:
     for row, (dimension, name) in enumerate(followed):
         beyond = np.maximum(places / draws[name], np.finfo(float).eps)
         levels[dimension, row] = beyond, 1 - beyond
-    values = parameters.draw(levels.reshape(parameters.dimensions, -1))
+    fixed = {name: np.full(levels[0].size, value) for name, value in (setting or {}).items()}
+    values = parameters.draw(levels.reshape(parameters.dimensions, -1), fixed)
     payoffs = table.tabulate(values, levels[0].size)
     names = [name for _, name in followed for _ in range(2)]
     weights = np.outer(shares := [1 / draws[name] for name in names], widths)
@@ -69,13 +82,40 @@ def _follow(table: PayoffsByDraw, halvings: int) -> _Tails | None:
     missed = (more_utility - np.multiply.outer(more_weight, drawn)) / (1 + np.maximum(more_weight, 0).sum())
     edges = [float(values[name][tail * len(places)]) for tail, name in enumerate(names)]
     last_draws = np.einsum("t,t...->t...", shares, payoffs.utilities[:: len(places)])
-    return _Tails(names, edges, drawn, missed, last_draws) if np.isfinite(missed).all() else None
+    surprises = last_draws - np.multiply.outer(shares * payoffs.weights[:: len(places)], drawn)
+    return _Tails(names, edges, drawn, missed, last_draws, surprises) if np.isfinite(missed).all() else None
 
 
-def check_tails(solver: Solver) -> None:
-    """Raise if values that are too rare to be drawn would change the best strategy."""
-    if not (tails := _look(solver)):
-        return
+def check_tails(solver: Solver, setting: Mapping[str, float] | None = None) -> None:
+    """Raise if values too rare to be drawn would change the best strategy, or move any worth clearly past its error.
+
+    `setting` fixes some parameters, as a sweep does.
+    """
+    if tails := _look(solver, setting):
+        if not setting:
+            _check_choice(tails)
+        _check_worths(tails)
+
+
+def check_choice(solver: Solver) -> None:
+    """Raise only if the best strategy would change. That is enough where errors include `missed_by_option`."""
+    if tails := _look(solver):
+        _check_choice(tails)
+
+
+def _check_worths(tails: _Tails) -> None:
+    def extremes(payoffs: Array) -> Array:
+        """Return, for each tail, what the best and the worst strategy would get from it."""
+        return np.array([roll_back(payoffs, side * payoffs, tails.drawn.ndim // 2) for side in (1, -1)])
+
+    moved, own = (np.abs(extremes(each)).max(axis=0) for each in (tails.missed, tails.surprises))
+    # No stated error is much less than what one draw has at stake.
+    usual = own + np.ptp(extremes(tails.last_draws), axis=0).max()
+    if (excess := moved - FEW_DRAWS * usual).max() > 1e-9 * np.abs(tails.drawn).max():
+        raise tails.refusal(int(excess.argmax()), "move the figures by more than their error")
+
+
+def _check_choice(tails: _Tails) -> None:
     whole, decisions = tails.drawn + tails.missed.sum(axis=0), tails.drawn.ndim // 2
 
     def gain_by_changing(payoffs: Array) -> float:
@@ -85,12 +125,7 @@ def check_tails(solver: Solver) -> None:
     # Near a tie any tail could tip the choice. That is no more than the draws' usual error, which results state.
     usual = MANY_DRAWS * max(abs(gain_by_changing(each)) for each in tails.last_draws)
     if gain > max(usual, LEAST_SHARE * float(stakes), 1e-9 * float(np.abs(whole).max())):
-        worst = int(np.argmax(list(map(gain_by_changing, tails.missed))))
-        raise PrecisionError(
-            f"Values of {tails.names[worst]} beyond about {tails.edges[worst]:.3g} are too rare to be drawn, but they "
-            "matter enough to change the best choice. Take more draws, or make the rare event a chance node with its "
-            "own probability."
-        )
+        raise tails.refusal(int(np.argmax(list(map(gain_by_changing, tails.missed)))), "change the best choice")
 
 
 def missed_by_option(solver: Solver, worths: Array) -> Array:

@@ -8,6 +8,7 @@ from beliefnet.analysis.evidence.deciding_over_time import for_deciding, with_co
 from beliefnet.analysis.evidence.jeffreys_rule import refuse_set_beliefs
 from beliefnet.analysis.evidence.query import Query
 from beliefnet.analysis.influence_diagrams.diagram import Memory
+from beliefnet.analysis.influence_diagrams.rare_tails import check_tails
 from beliefnet.analysis.influence_diagrams.risk import Risk
 from beliefnet.analysis.influence_diagrams.solver import Solver
 from beliefnet.analysis.progress import Progress
@@ -16,7 +17,7 @@ from beliefnet.analysis.sensitivity.shared_entries import refuse_time_slices
 from beliefnet.analysis.sensitivity.variation import BELIEF, Variation
 from beliefnet.analysis.value_of_information.candidates import Costs
 from beliefnet.model.convert import NetworkLike
-from beliefnet.model.errors import PrecisionError, QuestionError, TooLargeError
+from beliefnet.model.errors import PrecisionError, QuestionError, TooLargeError, attempt
 from beliefnet.model.findings import Evidence
 from beliefnet.model.odds import read_number
 
@@ -121,12 +122,16 @@ def sensitivity(
             from beliefnet.analysis.sensitivity.advice_over_time import sensitivity_of  # it loads all the planners
             from beliefnet.analysis.test_selection.problems import DecisionProblem
 
+            refusal = None  # of rare values, which holding the choice would only hide
             with (
                 contextlib.suppress(*() if names_tests or query.timeline else [TooLargeError, PrecisionError]),
                 Query(network, evidence, engine, do) as q,
             ):
                 problem = DecisionProblem(q, risk=risk, candidates=candidates, costs=costs, budget=budget)
-                return sensitivity_of(problem, None, odds_factor, progress)
+                if not (refusal := attempt(lambda: check_tails(problem.solver))):
+                    return sensitivity_of(problem, None, odds_factor, progress)
+            if refusal:
+                raise refusal
         if names_tests:
             raise QuestionError(
                 "Tests are planned only for open decisions that are chosen afresh, with perfect recall."

@@ -25,6 +25,7 @@ from beliefnet.analysis.influence_diagrams.payoffs_by_draw import (
     roll_back,
     shares_best,
 )
+from beliefnet.analysis.influence_diagrams.rare_tails import check_tails
 from beliefnet.analysis.influence_diagrams.restrictions import known_states
 from beliefnet.analysis.influence_diagrams.risk import Risk
 from beliefnet.analysis.influence_diagrams.solver import Solver
@@ -145,6 +146,12 @@ class SettingSolver:
             done(len(points))
         return points
 
+    def check_tails(self, settings: Sequence[Setting]) -> None:
+        """Raise if values that are too rare to be drawn matter at these settings. `decide` checks those it solves."""
+        if self._table and self.decision:
+            for setting in settings:
+                check_tails(self._table.solver, setting)
+
     def is_cheap(self, varied: Collection[str]) -> bool:
         """Say whether many settings of these parameters are solved at once, with nothing to average over."""
         table = None if self.changing_options(varied) else self._table
@@ -172,13 +179,6 @@ class SettingSolver:
                 f"{name} bears only on tests, and the strategies of a tornado or a sweep buy none. To see how it moves "
                 "the plan of tests, use `sensitivity`."
             )
-
-    def best_at(self, setting: Setting) -> str | None:
-        if self._table and not self.changing_options(setting):
-            return self.solve([setting])[0].best
-        advice = self._decide(self.network.at(setting))
-        worth = advice.expected_utility if advice.certain_equivalent is None else advice.certain_equivalent
-        return self._best(worth, advice.options)
 
     def _best(self, worth: float, options: Mapping[str, float]) -> str | None:
         least = worth - TIE * max(map(abs, options.values()), default=0)

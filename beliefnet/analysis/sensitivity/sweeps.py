@@ -236,9 +236,11 @@ def tornado(
     if len(for_tests := solver.only_for_tests(names)) == len(names):
         solver.check_none_is_only_for_tests(names)
     names = [name for name in names if name not in for_tests]
+    solver.check_tails([{}])
     (usual,), bars = solver.solve([{}]), []
     with tracking(progress, len(names), "parameters") as report:
         for name, (low, high) in ranges_of(known, names, given).items():
+            solver.check_tails([{name: low}, {name: high}])
             points = points_across(solver, name, low, high)
             worths = [point.worth for point in points]
             bar = TornadoBar(
@@ -336,6 +338,7 @@ def sweep(
             raise QuestionError(f"The 90% interval of {name} is the single value {low:g}. Give it a range.")
         values[name] = tuple(np.linspace(low, high, points).tolist())
     settings = [dict(zip(names, each, strict=True)) for each in itertools.product(*values.values())]
+    solver.check_tails([settings[corner] for corner in {0, points - 1, len(settings) - points, len(settings) - 1}])
     with tracking(progress, len(settings), "points") as report:
         found = solver.solve(settings, chances=count == 1, done=report)
     switches = tuple(switches_among(solver, names[0], found)) if count == 1 else ()

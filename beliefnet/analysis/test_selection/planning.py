@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from beliefnet.analysis.evidence.deciding_over_time import for_deciding, with_costs_at_every_step
 from beliefnet.analysis.evidence.query import Query
-from beliefnet.analysis.influence_diagrams.rare_tails import check_tails
 from beliefnet.analysis.influence_diagrams.risk import Risk
 from beliefnet.analysis.progress import Progress, tracking
 from beliefnet.analysis.test_selection.grown_plans import NEGLIGIBLE, GrowingPlan
@@ -117,8 +116,6 @@ def plan_tests(
     network = for_deciding(network, evidence, do, candidates, costs, target, risk=risk)
     with Query(network, evidence, engine, do, tests=candidates) as query:
         offer = Offer(objective_of(query, target, risk=risk), candidates, costs, budget)
-        if offer.solver:
-            check_tails(offer.solver)
         return best_plan(offer, progress=progress, seconds=seconds, started=started)
 
 

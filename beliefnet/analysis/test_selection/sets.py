@@ -9,7 +9,6 @@ from beliefnet.analysis.evidence.deciding_over_time import for_deciding, with_co
 from beliefnet.analysis.evidence.query import Query
 from beliefnet.analysis.influence_diagrams.diagram import Memory
 from beliefnet.analysis.influence_diagrams.prospects import ROUNDING
-from beliefnet.analysis.influence_diagrams.rare_tails import check_tails
 from beliefnet.analysis.influence_diagrams.risk import Risk
 from beliefnet.analysis.test_selection.information_states import information_states
 from beliefnet.analysis.test_selection.offer import Offer
@@ -135,8 +134,6 @@ def best_tests(
     network = for_deciding(network, evidence, do, candidates, costs, target, risk=risk)
     with Query(network, evidence, engine, do, tests=candidates) as query:
         offer = Offer(objective_of(query, target, risk=risk, memory=memory, before=before), candidates, costs, budget)
-        if offer.solver:
-            check_tails(offer.solver)
         return _best_schedule(offer) if offer.has_stages else _best_set(offer)
 
 

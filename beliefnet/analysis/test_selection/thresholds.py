@@ -13,6 +13,7 @@ import numpy as np
 
 from beliefnet.analysis.evidence.query import Query
 from beliefnet.analysis.influence_diagrams.prospects import ROUNDING, Scale, picked, total
+from beliefnet.analysis.influence_diagrams.rare_tails import check_tails
 from beliefnet.analysis.influence_diagrams.risk import Risk
 from beliefnet.analysis.influence_diagrams.solver import Solver
 from beliefnet.analysis.value_of_information.candidates import Costs, read_costs
@@ -159,6 +160,7 @@ def thresholds(
             raise QuestionError(
                 "Finding thresholds needs one open decision. Fix the others by giving their options as evidence."
             )
+        check_tails(solver)
         variable = objective.candidate(node)
         has_costs = read_costs(query.network, costs) or query.network.costs
         found = objective.tests(candidates if has_costs or candidates else [], costs)

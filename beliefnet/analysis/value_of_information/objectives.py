@@ -18,6 +18,7 @@ from beliefnet.analysis.d_separation import ActiveTrails
 from beliefnet.analysis.evidence.query import Query
 from beliefnet.analysis.influence_diagrams.diagram import Diagram, joint_prospects
 from beliefnet.analysis.influence_diagrams.prospects import Gain, Scale, picked, total
+from beliefnet.analysis.influence_diagrams.rare_tails import check_tails
 from beliefnet.analysis.influence_diagrams.risk import Risk
 from beliefnet.analysis.influence_diagrams.solver import Solver
 from beliefnet.analysis.value_of_information.candidates import (
@@ -390,4 +391,5 @@ def objective_of(
         return BitsAboutTarget(query, target)
     if not query.network.utilities:
         raise missing_target(query.network)
-    return ExpectedUtility(Solver(query, memory=memory, risk=risk, before=before))
+    check_tails(solver := Solver(query, memory=memory, risk=risk, before=before))
+    return ExpectedUtility(solver)

@@ -9,6 +9,7 @@ import numpy as np
 
 from beliefnet.analysis.evidence.query import Query
 from beliefnet.analysis.influence_diagrams.diagram import Memory
+from beliefnet.analysis.influence_diagrams.rare_tails import check_tails
 from beliefnet.analysis.influence_diagrams.risk import Risk
 from beliefnet.analysis.influence_diagrams.solver import Solver
 from beliefnet.analysis.value_of_information.candidates import read_cost
@@ -102,7 +103,8 @@ def coarsest_reading(
     (('diffuse',), ('open', 'closed'))
     """
     with Query(network, evidence, engine, do) as query:
-        objective = ExpectedUtility(solver := Solver(query, risk=risk))
+        check_tails(solver := Solver(query, risk=risk))
+        objective = ExpectedUtility(solver)
         variable = _asked_about(objective, node)
         value = objective.value_of_report(variable)
         if solver.attitude:  # the price keeps its size only if the actions that are best after paying it stay so

@@ -10,6 +10,7 @@ import numpy as np
 from beliefnet.analysis.evidence.deciding_over_time import for_deciding
 from beliefnet.analysis.evidence.query import Query
 from beliefnet.analysis.influence_diagrams.payoffs_by_draw import PayoffsByDraw, Round
+from beliefnet.analysis.influence_diagrams.rare_tails import check_tails
 from beliefnet.analysis.influence_diagrams.risk import Risk
 from beliefnet.analysis.influence_diagrams.solver import Solver
 from beliefnet.analysis.progress import Progress
@@ -258,6 +259,7 @@ def value_of_study(
             raise QuestionError(
                 "The study's formulas name no uncertain parameter, so there is nothing for it to learn."
             )
+        check_tails(solver)
         cost_at = None if cost is None else _cost_by_size(query.source, cost)
 
         def valued(wanted: Iterable[int]) -> list[StudySize]:
