@@ -1,5 +1,6 @@
 """What is said, and refused, about answers that are averaged over parameters."""
 
+import re
 from functools import partial
 
 import pytest
@@ -163,6 +164,20 @@ def test_a_sweep_looks_for_rare_payoffs_at_its_own_values():
 def test_a_long_smooth_tail_is_answered(cost):
     network = guarding("cost", bn.Parameter("cost", cost), bn.Parameter("idle", 1, range=(0, 2)))
     assert bn.value_of_information(network).choice == bn.tornado(network).best == "yes"  # its mean is 8.5, or 5
+
+
+def test_an_averaged_icer_has_its_error():
+    def icer(chance):
+        cost = bn.Utility("Cost", formula=f"-(100 + recall * {200 / chance}) * (D == 'yes')")
+        nodes = [bn.Decision("D"), cost, bn.Utility("Effect", ["D"], [0.1, 0])]
+        network = bn.Network(nodes, parameters={"recall": f"bernoulli({chance})"})
+        return bn.decide(network).cost_per_effect("Cost", "Effect")
+
+    written = re.search(r"([\d,]+) ± ([\d,]+) +against", str(icer(1e-4))).groups()
+    ratio, error = (float(figure.replace(",", "")) for figure in written)
+    assert abs(ratio - 3000) < 3 * error < 1500
+    with pytest.raises(bn.PrecisionError, match="Values of recall"):
+        icer(1e-6)
 
 
 def test_a_table_that_is_invalid_only_far_beyond_the_draws_is_answered():

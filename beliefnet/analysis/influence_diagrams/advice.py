@@ -9,11 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from beliefnet.analysis.influence_diagrams.cost_effectiveness import CostEffectiveness, frontier, price_of_effect
+from beliefnet.analysis.evidence.query import Query
+from beliefnet.analysis.influence_diagrams.cost_effectiveness import (
+    CostEffectiveness,
+    changes_in,
+    frontier,
+    price_of_effect,
+)
 from beliefnet.analysis.influence_diagrams.diagram import Diagram
 from beliefnet.analysis.influence_diagrams.payoffs_by_draw import chance_best
 from beliefnet.analysis.influence_diagrams.policies import Policy, policy_of
-from beliefnet.analysis.influence_diagrams.rare_tails import missed_by_option
+from beliefnet.analysis.influence_diagrams.rare_tails import check_tails, missed_by_option
 from beliefnet.analysis.influence_diagrams.risk import count_outcomes, total_utility
 from beliefnet.analysis.influence_diagrams.solver import Solver
 from beliefnet.analysis.influence_diagrams.strategy import Strategy, solve
@@ -192,21 +198,20 @@ class Advice(Result):
     @cached_property
     def parts(self) -> Mapping[str, float]:
         """The expected value of each utility node, when the policies are followed."""
-        network, findings, parts = self.network, self.strategy.diagram.query.findings, {}
-        for utility in network.utilities:
-            name, chances = network.nodes[utility].name, self.strategy.engine.joint(findings, network.parents[utility])
-            parts[name] = float((chances.probabilities * network.table(name)).sum())
-        return parts
+        return _parts(self._solver)
 
     @cached_property
     def totals(self) -> Mapping[str, Mapping[str, float]]:
         """For each option of the first decision, the expected value of each utility node, over all its steps."""
-        timeline, totals = self._solver.query.timeline, dict[str, dict[str, float]]()
+        return self._totals_on(self._solver.query)
+
+    def _totals_on(self, query: Query) -> dict[str, dict[str, float]]:
+        network, timeline, totals = query.network, query.timeline, dict[str, dict[str, float]]()
         for option in self.options:
-            taken = {finding.node: finding.typed for finding in self._solver.query.findings} | {self.decision: option}
+            taken = query.on(network, network.findings({self.decision: option}))
             own = totals[option] = {}
-            for name, part in self._again(evidence=taken).parts.items():
-                key = place[0] if timeline and (place := timeline.place_of(self.network.index[name])) else name
+            for name, part in _parts(self._solver.on(taken)).items():
+                key = place[0] if timeline and (place := timeline.place_of(network.index[name])) else name
                 own[key] = own.get(key, 0.0) + part
         return totals
 
@@ -232,6 +237,8 @@ class Advice(Result):
         QuestionError
             If there are no options to compare, or the price is missing, is not a fixed number above 0, or names a
             parameter of which the effect is not a multiple.
+        PrecisionError
+            If values of a parameter that are too rare to be drawn would move the figures by more than their error.
 
         Examples
         --------
@@ -243,9 +250,18 @@ class Advice(Result):
             raise QuestionError("There are no options to compare.")
         names = Names(list(next(iter(self.totals.values()))), "a utility node")
         cost, effect = names.match(cost), names.match(effect)
-        each = price_of_effect(self._solver.query.declared, effect, price)
-        figures = {option: (0.0 - own[cost], own[effect] / each) for option, own in self.totals.items()}
-        return CostEffectiveness(self.given, cost, effect, frontier(figures))
+        query = self._solver.query
+        each = price_of_effect(query.declared, effect, price)
+        check_tails(self._solver)
+
+        def figures(totals: Mapping[str, Mapping[str, float]]) -> dict[str, tuple[float, float]]:
+            return {option: (0.0 - own[cost], own[effect] / each) for option, own in totals.items()}
+
+        lines, errors = frontier(figures(self.totals)), {}
+        if query.is_approximate:
+            scatter = query.standard_errors(lambda other: changes_in(lines, figures(self._totals_on(other))))
+            errors = {line.option: own for line, own in zip(lines, scatter.tolist(), strict=True)}
+        return CostEffectiveness(self.given, cost, effect, lines, errors)
 
     def outcome_quantiles(self, levels: Sequence[float]) -> list[float] | None:
         """Return quantiles of the outcomes, or None if the utilities have too many combinations of parents."""
@@ -292,6 +308,15 @@ class Advice(Result):
             **({"errors": self.errors, "chance_best": chance_best_if_found(self)} if self.is_averaged else {}),
             "limited_memory": self.limited_memory and self.limited_memory.to_dict(),
         }
+
+
+def _parts(solver: Solver) -> dict[str, float]:
+    network, strategy, parts = solver.query.network, solver.strategy, {}
+    for utility in network.utilities:
+        chances = strategy.engine.joint(strategy.diagram.query.findings, network.parents[utility]).probabilities
+        name = network.nodes[utility].name
+        parts[name] = float((chances * network.table(name)).sum())
+    return parts
 
 
 def chance_best_if_found(advice: Advice) -> Mapping[str, float] | None:

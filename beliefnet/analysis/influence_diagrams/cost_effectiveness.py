@@ -1,7 +1,7 @@
 """Cost per unit of effect: incremental cost-effectiveness ratios (ICERs) along the efficient frontier."""
 
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -75,6 +75,7 @@ class CostEffectiveness(Record):
     cost: str
     effect: str
     options: tuple[CostedOption, ...]
+    _errors: Mapping[str, Sequence[float]] = field(default_factory=dict)  # of an option's cost, effect and ratio
 
     def __getitem__(self, option: str) -> CostedOption:
         return self.options[Names([each.option for each in self.options], "an option")[option]]
@@ -152,6 +153,18 @@ def _utilities_at(network: Network, utility: int, values: Values) -> Array:
             states = network.state_index[parent]
             parents[name] = StateCodes(rng.integers(len(states), size=POINTS_COMPARED), states)
     return np.asarray(evaluate(node.table, {**values, **parents}))
+
+
+def changes_in(lines: Sequence[CostedOption], figures: Mapping[str, tuple[float, float]]) -> Array:
+    """Return how far other `figures` move each line's cost, effect and ratio. The ratio's is to first order."""
+    own = {line.option: np.array([line.cost, line.effect]) for line in lines}
+    changes = np.zeros((len(lines), 3))
+    for line, change in zip(lines, changes, strict=True):
+        change[:2] = figures[line.option] - own[line.option]
+        if line.against is not None and line.ratio is not None:
+            cost, effect = np.subtract(figures[line.option], figures[line.against])
+            change[2] = (cost - line.ratio * effect) / (line.effect - own[line.against][1])
+    return changes
 
 
 def frontier(figures: Mapping[str, tuple[float, float]]) -> tuple[CostedOption, ...]:
