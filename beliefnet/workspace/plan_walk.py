@@ -86,7 +86,8 @@ class PlanWalk:
             discounted = ", in present value" if slices and slices.discount else ""
             paid = ", after the cost of the tests" if costs else ""
             return [Heading(f"{last}: {action}."), f"Result from here: {worth}{discounted}{paid}."]
-        cost = f", at a cost of {self._words.amounts.stated(price)}" if (price := self._price(point)) else ""
+        price, node = self._price(point), step_at(point, self._plan.last).node
+        cost = f", at a cost of {self._words.cost(price, node)}" if price else ""
         return [
             Heading(f"{lead}: {action}{cost}."),
             *([TYPE_IT if point.test in self._numbers else "What did you find?"] if isinstance(point, RunTest) else []),
@@ -123,7 +124,7 @@ class PlanWalk:
             is_result = isinstance(point, RunTest)
             said = self._words.clause(node, [state]) if is_result else f"{self._plan.action(point)}: done"
             lines.append(Item(f"{number}.", f"{capital(said)}."))
-        spent = f"Spent on tests: {self._words.amounts.stated(self.spent)}."
+        spent = f"Spent on tests: {self._words.cost(self.spent, *dict(self._trail))}."
         return [*lines, spent] if self._plan.plan.tests else lines
 
     def moves(self) -> list[Move]:

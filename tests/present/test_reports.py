@@ -121,6 +121,46 @@ def test_figures_have_the_digits_that_tell_them_apart():
     assert "$999,600 below $997,500" in said["Which numbers could change the advice"]
 
 
+def test_the_usual_range_is_rounded_outwards():
+    assert "between 100 and 901." in choice([0.5, 0.5], [[100.6, 0], [900.4, 0]])["How sure that is"]
+
+
+def test_draws_that_all_agree_are_not_called_certain():
+    payoff = bn.Utility("U", formula="(D == 'yes') * (80 - 100 * rare)")
+    said = sections_of(bn.report(bn.Network([bn.Decision("D"), payoff], parameters={"rare": "bernoulli(1e-6)"})))
+    assert said["How sure that is"].endswith("would prove best is >99.9%.")
+
+
+def test_an_uncertain_cost_is_said_to_count_at_its_mean():
+    test = bn.Chance("T", parents=["S"], table=[[1, 0], [0, 1]], cost="c")
+    nodes = [bn.Chance("S", table=0.5), test, bn.Decision("D"), bn.Utility("U", ["S", "D"], [[100, 0], [-100, 0]])]
+    network = bn.Network(nodes, parameters={"c": "gamma(4, 2.5)"})
+    said, found = sections_of(bn.report(network)), Recommendation(network)
+    assert "at a cost of about 10." in said["What to do"]
+    assert "If each test costs just its average, then at least nine times in ten" in said["How sure that is"]
+    assert "at their average cost" in said["What could happen"]
+    plan = summary.plan_in_words(found, summary.words_for(found))
+    assert plan.worth([found.plan.start.branches["yes"]], 10, {"S": "yes", "T": "yes"}) == "90 on average"
+
+
+def test_a_cohorts_totals_show_each_columns_difference_and_say_that_they_are_untested():
+    steps = [
+        bn.Chance("Alive", parents=["Alive[t-1]"], table=[[1, 0], [0, 1]], first=1),
+        bn.Utility("Health", ["Drug", "Kind", "Alive"], [[[221_000, 0], [219_000, 0]], [[219_333, 0], [219_333, 0]]]),
+        bn.Utility("Cost", ["Drug"], [-305.2, -256.1]),
+    ]
+    nodes = [bn.Chance("Kind", table=0.5), bn.Decision("Drug"), bn.TimeSlices(2, steps)]
+    network, title = bn.Network(nodes, unit="£"), "Totals over all the steps"
+    assert re.search(r"Say yes.* −£610 .*Say no.* −£512 ", totals := sections_of(bn.report(network))[title])
+    assert "no test" not in totals
+    assert "if no test is run" in sections_of(bn.report(network, costs={"Kind": 1}))[title]
+
+
+def test_a_long_plan_is_in_the_clients_words():
+    said = sections_of(bn.report(bn.load("bridge")))["The plan"]
+    assert not re.search(r"P\(| = |evidence|JSON", said)
+
+
 def test_advice_is_not_called_firm_where_a_number_could_not_be_varied():
     said = choice(["p", 0.45, "rest"], [[0, 0], [-100, 0], [160, 0]], parameters={"p": 0.05})
     assert "not all could be checked" in said["How sure that is"]
@@ -152,6 +192,8 @@ def test_a_diagnosis_leads_with_the_likeliest_fault():
     [
         ("$1,000", -22.54, "−$22,500"),
         ("£", 0.2, "£0.20"),
+        ("£", 12.43, "£12.43"),
+        ("$1,000", 0.01243, "$12.43"),
         ("€ 1000000", 1.5, "€1,500,000"),
         ("1,000 hours", 2, "2 × 1,000 hours"),
         ("£m", 999.7, "£1,000m"),

@@ -24,6 +24,10 @@ def _cost_sources(network: Network) -> dict[int, frozenset[str]]:
     return {variable: sources for variable, sources in found.items() if sources}
 
 
+def has_uncertain_cost(network: Network, tests: Collection[str]) -> bool:
+    return any(network.nodes[variable].name in tests for variable in network.derived(_cost_sources))
+
+
 def _tables_using(network: Network, sources: frozenset[str], among: Collection[int]) -> list[int]:
     return [variable for variable, own in network.table_sources.items() if own & sources and variable in among]
 

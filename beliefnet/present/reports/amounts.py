@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from beliefnet.model.odds import say_percent, say_probability
@@ -18,6 +19,10 @@ LONGEST_REPEATED_UNIT = 5  # characters
 def _place(number: float, digits: int) -> int:
     """Return the power of ten of the last of so many significant digits."""
     return math.floor(math.log10(abs(number)) + 1e-9) + 1 - digits
+
+
+def _zeros(currency: re.Match[str]) -> int:
+    return f"{currency[1]}{currency[3]}".count("0")
 
 
 def digits_apart(number: float, gap: float) -> int:
@@ -45,6 +50,15 @@ class Amounts:
             places[-1] = max(places[-1], _place(worth, DIGITS_BESIDE_A_RIVAL))
         return replace(self, place=min(places, default=None))
 
+    def for_table(self, columns: Iterable[Sequence[float]]) -> "Amounts":
+        """Return amounts with a digit more than worths have, and within reason enough to compare down each column."""
+        most = (self.place or 0) - 1
+        places = [most]
+        for each in columns:
+            figures = (max(map(abs, each)), DIGITS), (max(each) - min(each), DIGITS_OF_A_GAP)
+            places += [_place(figure, digits) for figure, digits in figures if figure >= 10.0 ** (most - 1)]
+        return replace(self, place=self.shown_place(min(places)))
+
     def brief(self) -> "Amounts":
         """Return amounts with no unit, if it is too long to repeat."""
         is_short = CURRENCY.fullmatch(self.unit.strip()) or len(self.unit.strip()) <= LONGEST_REPEATED_UNIT
@@ -57,6 +71,20 @@ class Amounts:
         """Write an amount with the digits to tell it from another that is so far off."""
         return self.say(amount, digits_apart(amount, gap))
 
+    def around(self, low: float, high: float) -> tuple[str, str]:
+        """Write the ends of a range, rounded outwards so that it holds no less."""
+
+        def outwards(end: float, rounding: Callable[[float], int]) -> str:
+            place = self.shown_place(_place(end, digits_apart(end, high - low))) if end else 0
+            return self._written(rounding(round(end / 10.0**place, 6)) * 10.0**place, place)
+
+        return outwards(low, math.floor), outwards(high, math.ceil)
+
+    def shown_place(self, place: int) -> int:
+        """Money is written with two decimals or none, so rounding it to one would leave a false zero."""
+        currency = CURRENCY.fullmatch(self.unit.strip())
+        return place - 1 if currency and not currency[4] and place + _zeros(currency) == -1 else place
+
     def worth(self, amount: float) -> str:
         """Write a worth, or a gap between two. One that is not zero never reads as zero."""
         if self.place is None or not amount:
@@ -68,10 +96,10 @@ class Amounts:
         return self.say(amount, TYPED_DIGITS)
 
     def _written(self, amount: float, place: int) -> str:
-        unit, sign = self.unit.strip(), "−" if amount < 0 else ""
+        unit, sign, place = self.unit.strip(), "−" if amount < 0 else "", self.shown_place(place)
         size, symbol, suffix = round(abs(amount), -place), "", ""
         if currency := CURRENCY.fullmatch(unit):
-            zeros, suffix = f"{currency[1]}{currency[3]}".count("0"), currency[4] or ""
+            zeros, suffix = _zeros(currency), currency[4] or ""
             size, place, symbol, unit = size * 10**zeros, place + zeros, currency[2], ""
         if size and not 1e-6 <= size < 1e15:
             figure = f"{size:.{max(1, _place(size, 0) - place)}g}"

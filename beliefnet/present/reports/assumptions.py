@@ -106,7 +106,7 @@ def _facts(words: Words, node: Node) -> list[str]:
         facts.append(f"A test that costs {cost}.")
     elif node.cost is not None and network.index[node.name] not in network.conditions.costs:
         formula = f" ({node.cost})" if isinstance(node.cost, str) else ""
-        facts.append(f"A test that costs {words.amounts.stated(network.costs[node.name])}{formula}.")
+        facts.append(f"A test that costs {words.cost(network.costs[node.name], node.name)}{formula}.")
     facts += [f"It {each.predicate}." for each in network.derived(stated_conditions) if each.node == node.name]
     if node.name not in network and (condition := vars(node).get("only_if")):
         facts.append(f"It is available only if: {condition}.")

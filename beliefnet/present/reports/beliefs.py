@@ -116,7 +116,7 @@ class BeliefReport:
             return Section("What to find out next", [])
         name, _, cost = self.tests[0]
         most = "tells most for its cost" if any(each[2] for each in self.tests) else "tells most"
-        price = f", which is {self.words.in_full.stated(cost)}" if cost else ""
+        price = f", which is {self.words.cost(cost, name, in_full=True)}" if cost else ""
         return Section("What to find out next", [[f"{capital(self.words.step(PlanStep(name)))}. It {most}{price}."]])
 
     def _how_sure(self) -> Section:
@@ -158,7 +158,7 @@ class BeliefReport:
                 capital(self.words.step(PlanStep(name))),
                 say_number(bits, 2),
                 Bar(bits / most),
-                self.words.amounts.stated(cost) if is_priced else "",
+                self.words.cost(cost, name) if is_priced else "",
             ]
             for name, bits, cost in self.tests
         ]

@@ -45,7 +45,7 @@ def _tests(found: Recommendation, words: Words, tests: list[Candidate]) -> Docum
         [
             capital(words.step(PlanStep(each.name))),
             say(each.value or 0.0),
-            words.amounts.stated(each.cost or 0.0),
+            words.cost(each.cost or 0.0, each.name),
             say(each.net or 0.0),
             place_of(each),
         ]

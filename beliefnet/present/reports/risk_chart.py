@@ -29,6 +29,8 @@ def risk_section(found: Recommendation, words: Words) -> Section:
     if len(totals) == 1:
         return Section(title, [])
     chart, paid = Chart(), ", after the cost of any tests" if found.problem.offer.tests else ""
+    if words.is_uncertain([found.network.nodes[test].name for test in found.problem.offer.tests]):
+        paid = ", with any tests paid for at their average cost"
     chart.figure.set_size_inches(7.6, 2.7)
     if len(totals) <= MOST_BARS:
         _bars(chart, profiles, totals, words.in_full)

@@ -17,10 +17,11 @@ from beliefnet.present.image_files import Picture
 from beliefnet.present.plan_boxes import Box, Branch, policy_in_place_of_tree, shown_plan
 from beliefnet.present.plan_drawing import draw_boxes
 from beliefnet.present.reports.amounts import say_chance
+from beliefnet.present.reports.long_plans import ClientWording
 from beliefnet.present.reports.sections import Section
 from beliefnet.present.reports.words import Words, capital
 from beliefnet.present.views.decisions import policy_table
-from beliefnet.present.views.policies import policy_document
+from beliefnet.present.views.policies import policy_in_words
 
 MOST_DRAWN_ENDS, MOST_DRAWN_LEVELS = 10, 3  # a larger drawing would be too small to read on paper
 MOST_BRANCHES_IN_BRIEF, MOST_SIGHTS_IN_BRIEF = 4, 6
@@ -65,7 +66,7 @@ class PlanInWords:
     def _is_certain(self, settled: Mapping[str, str]) -> bool:
         """Say whether these states and the evidence leave each payoff only one value."""
         query, network = self.words.query, self.words.query.network
-        if query.is_averaged or self.words.network.slices:
+        if query.is_averaged or self.words.network.slices or self.words.is_uncertain(self.plan.tests):
             return False
         known = {each.variable: each.state for each in (*query.findings, *query.done) if each.kind == "state"}
         known |= {network.index[node]: network[node].states.index(state) for node, state in settled.items()}
@@ -96,14 +97,18 @@ class PlanInWords:
         stops = [point for point in box.points if isinstance(point, Stop)]
         return self.worth(stops, self._paid[box], self._settled[box]) if stops else ""
 
+    def _cost(self, box: Box) -> str:
+        point = box.points[0]
+        return self.words.cost(point.cost, point.test) if isinstance(point, RunTest) and point.cost else ""
+
     def _run(self, box: Box, *, with_cost: bool = True) -> tuple[str, Box]:
         """Say what to do up to the next branching, and return the box there."""
         actions = [self.action(box.points[0])]
         while isinstance(box.points[0], Choose) and box.branches:
             box = box.branches[0].then
             actions.append(self.action(box.points[0]))
-        cost = cost_at(box.points[0]) if with_cost else 0.0
-        return ", then ".join(actions) + (f", at a cost of {self.words.amounts.stated(cost)}" if cost else ""), box
+        cost = self._cost(box) if with_cost else ""
+        return ", then ".join(actions) + (f", at a cost of {cost}" if cost else ""), box
 
     def _condition(self, box: Box, branch: Branch) -> str:
         if len(box.branches) == 1:
@@ -157,8 +162,8 @@ class PlanInWords:
         return [opening, *lines]
 
     def _box_label(self, box: Box) -> tuple[str, str]:
-        action, cost = capital(self.action(box.points[0])), cost_at(box.points[0])
-        figure = f"costs {self.words.amounts.stated(cost)}" if cost else self._result(box)
+        action, cost = capital(self.action(box.points[0])), self._cost(box)
+        figure = f"costs {cost}" if cost else self._result(box)
         return textwrap.fill(action, LINE_OF_A_BOX), figure
 
     def _branch_label(self, box: Box, branch: Branch) -> str:
@@ -202,7 +207,7 @@ def plan_in_words(found: Recommendation, words: Words) -> PlanInWords:
 
 def strategy_tree(found: Recommendation, words: Words) -> Section:
     if policy := policy_in_place_of_tree(found.plan):
-        return Section("The plan", [policy_document(policy)])
+        return Section("The plan", [policy_in_words(policy, ClientWording(words))])
     if found.problem.has_whole_plan or found.plan.tests:
         return Section("The plan", plan_in_words(found, words).tree())
     return Section("The plan", [policy_table(policy) for policy in found.untested.policies.values()])

@@ -15,6 +15,7 @@ from beliefnet.model.labels import by_label, is_labelled
 from beliefnet.model.names import listing
 from beliefnet.model.nodes import Decision
 from beliefnet.model.odds import read_number
+from beliefnet.present.candidate_sentences import say_drawn_percent
 from beliefnet.present.document import Item
 from beliefnet.present.plan_boxes import policy_in_place_of_tree, shown_plan
 from beliefnet.present.reports.amounts import Amounts, say_chance
@@ -157,29 +158,42 @@ def _say_chance_best(found: Recommendation) -> str:
     best = found.untested.best
     if found.plan.tests or not best or not (chances := chance_best_if_found(found.untested)):
         return ""
-    chance = say_chance(chances[best])
+    share, error = chances[best], found.untested.chance_best_error
+    chance = say_chance(share) if 0 < share < 1 - 1e-12 else say_drawn_percent(share, error)
     return f"If the uncertain numbers were known, the chance that this option would prove best is {chance}."
 
 
 def _say_spread_of_totals(profile: RiskProfile, words: Words) -> str:
     low, high = map(profile.quantile, USUAL_OUTCOMES)
-    between = f"{words.amounts.apart(low, high - low)} and {words.amounts.apart(high, high - low)}"
-    return f"Nine times in ten, the average for one member of the cohort lies between {between}." if high > low else ""
+    if low == high:
+        return ""
+    between = " and ".join(words.amounts.around(low, high))
+    return f"at least nine times in ten, the average for one member of the cohort lies between {between}."
 
 
 def _say_luck(found: Recommendation, words: Words) -> str:
     if not (profile := found.risk_profile):
         return ""
     if found.network is not found.declared:
-        return _say_spread_of_totals(profile, words)
-    if len(profile.totals) == 1:
-        return "The result does not depend on luck."
-    ends = list(map(profile.quantile, USUAL_OUTCOMES))
-    low, high = (words.amounts.apart(end, ends[1] - ends[0] or float(np.ptp(profile.totals))) for end in ends)
-    usual = f"is {low}" if low == high else f"lies between {low} and {high}"
+        said = _say_spread_of_totals(profile, words)
+    elif len(profile.totals) > 1:
+        said = _say_spread(profile, words)
+    else:  # draws cannot show that nothing else happens
+        said = "" if found.query.is_averaged else "the result does not depend on luck."
+    if said and words.is_uncertain(found.plan.tests):
+        return f"If each test costs just its average, then {said} The costs are uncertain, and add a risk of their own."
+    return capital(said)
+
+
+def _say_spread(profile: RiskProfile, words: Words) -> str:
+    low, high = map(profile.quantile, USUAL_OUTCOMES)
+    if low == high:
+        usual = f"is {words.amounts.apart(low, float(np.ptp(profile.totals)))}"
+    else:
+        usual = f"lies between {' and '.join(words.amounts.around(low, high))}"
     can_go_either_way = profile.totals[0] < 0 < profile.totals[-1]
     loss = f", and the chance of a loss is {say_chance(profile.chance_below(0))}" if can_go_either_way else ""
-    return f"At least nine times in ten the result {usual}{loss}."
+    return f"at least nine times in ten the result {usual}{loss}."
 
 
 def say_turn(change: AdviceChange, words: Words) -> str:

@@ -1,11 +1,12 @@
 """Steps, results and the model's numbers in a client's words: phrases where the network has them, or else labels."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from beliefnet.analysis.evidence.query import Query
 from beliefnet.analysis.sensitivity.table_entries import TableEntry
 from beliefnet.analysis.test_selection.steps import PlanStep
+from beliefnet.analysis.value_of_information.uncertain_costs import has_uncertain_cost
 from beliefnet.model.names import fold, listing
 from beliefnet.model.network import Network
 from beliefnet.model.nodes import Decision, Node
@@ -95,6 +96,15 @@ class Words:
         """Return "running the seismic test", or the like."""
         verb, rest = self.step(PlanStep(test)).split(" ", 1)
         return f"{GERUNDS[verb]} {rest}"
+
+    def is_uncertain(self, tests: Collection[str]) -> bool:
+        """Say whether any of these tests has a cost that is uncertain, and so counts at its mean."""
+        return has_uncertain_cost(self.query.source, tests)
+
+    def cost(self, amount: float, *tests: str, in_full: bool = False) -> str:
+        """Write what some tests cost. A mean of draws has fewer true digits than a typed number."""
+        amounts = self.in_full if in_full else self.amounts
+        return f"about {amounts.say(amount)}" if self.is_uncertain(tests) else amounts.stated(amount)
 
     def clause(self, name: str, states: Sequence[str]) -> str:
         """Say that a node is in one of these states, in the form that follows "if"."""
