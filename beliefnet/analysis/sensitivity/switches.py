@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from beliefnet.analysis.sensitivity.narrowing import narrowed
 from beliefnet.analysis.sensitivity.settings import SettingSolver, SweepPoint
 
 POINTS_IF_COSTLY, POINTS_IF_CHEAP, REFINEMENTS = 9, 129, 4
-HALVINGS, HALVINGS_WITH_ERROR = 36, 14  # of the step within which the choice switches
+WIDTH, WIDTH_WITH_ERROR = 2**-36, 2**-14  # of the step within which the choice switches
 
 
 @dataclass(frozen=True)
@@ -66,24 +67,42 @@ def _where_a_rival_nears(name: str, points: Sequence[SweepPoint]) -> Iterator[fl
 
 
 def switches_among(solver: SettingSolver, name: str, points: Sequence[SweepPoint]) -> Iterator[Switch]:
-    """Find by bisection each change of the best option between neighbouring points."""
+    """Find each change of the best option between neighbouring points."""
     for left, right in itertools.pairwise(points):
-        start, below = left.at[name], left.best
-        for _ in range(
-            len({*solver.options, *left.options, *right.options}) + 1
-        ):  # other options may be best in between
-            if below == right.best:
+        start, width = (
+            left,
+            (right.at[name] - left.at[name]) * (WIDTH_WITH_ERROR if left.error or right.error else WIDTH),
+        )
+        for _ in range(len({*solver.options, *left.options, *right.options}) + 1):  # others may be best in between
+            if start.best == right.best:
                 break
-            low, high, above = start, right.at[name], right.best
-            for _ in range(HALVINGS_WITH_ERROR if left.error or right.error else HALVINGS):
-                middle = (low + high) / 2
-                if (best := solver.best_at({name: middle})) == below:
-                    low = middle
-                else:
-                    high, above = middle, best
-            error = _switch_error(name, left, right, below, above)
-            yield Switch((low + high) / 2, error and max(error, high - low), below, above)
-            start, below = high, above
+            below, above = _either_side(solver, name, start, right, width)
+            low, high, error = below.at[name], above.at[name], _switch_error(name, left, right, below.best, above.best)
+            yield Switch((low + high) / 2, error and max(error, high - low), below.best, above.best)
+            start = above
+
+
+def _either_side(
+    solver: SettingSolver, name: str, start: SweepPoint, stop: SweepPoint, width: float
+) -> tuple[SweepPoint, SweepPoint]:
+    """Return points just short of and just past where the option that is best at `start` gives way."""
+    points, rival = {point.at[name]: point for point in (start, stop)}, stop.best
+
+    def has_changed(value: float) -> bool:
+        nonlocal rival
+        (points[value],) = solver.solve([{name: value}])
+        if is_other := points[value].best != start.best:
+            rival = points[value].best
+        return is_other
+
+    def gain(value: float) -> float | None:
+        worths = points[value].options
+        if rival and start.best and {rival, start.best} <= worths.keys():
+            return worths[rival] - worths[start.best]
+        return None
+
+    low, high = narrowed(start.at[name], stop.at[name], has_changed, gain, lambda *_: width)
+    return points[low], points[high]
 
 
 def _switch_error(name: str, left: SweepPoint, right: SweepPoint, below: str | None, above: str | None) -> float | None:
