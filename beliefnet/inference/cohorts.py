@@ -7,12 +7,13 @@ them for a whole batch of draws of the parameters, so an analysis of decisions t
 import contextlib
 import functools
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from beliefnet.inference.draws import power_of_two
 from beliefnet.model.errors import BeliefNetError
 from beliefnet.model.formula_tables import ComputedTable, formulas_in, tabulate
 from beliefnet.model.graph import reachable
@@ -26,8 +27,9 @@ from beliefnet.model.time.template import Template
 Labels = tuple[str, ...]
 
 DRAW = "\0draw"  # the label of their axis
-MOST_TRANSITIONS, ENTRIES_AT_ONCE, TABLES_KEPT = 1_000_000, 200_000, 16
+MOST_TRANSITIONS, ENTRIES_AT_ONCE, TABLES_KEPT = 1_000_000, 500_000, 16
 DRAWS_AT_ONCE, FEWEST_STEPS_AT_ONCE = 16_384, 8
+MOST_SHARES_KEPT, PASSES_KEPT = 6_000_000, 2  # numbers in a pass; one of the base case alternates with one of draws
 
 
 class Totals:
@@ -45,6 +47,13 @@ class Totals:
         self.size = int(np.prod(self.shape)) * self._interface
         tables = (table for node in nodes for table in (vars(node)["table"], vars(node)["first"]))
         self.parameters = list(dict.fromkeys(name for table in tables for name in template.parameters_in(table)))
+        # A utility of nothing but what is carried on needs only where the cohort is after the step, and no transition.
+        known = {*self.context, *self._carried}
+        self._direct = {name for name in self.utilities if known.issuperset(template.node(name).parents)}
+        self._carrying = self._tables_for(self._carried)
+        moving = (template.owner(name, step).table for name, _ in self._carrying for step in (0, 1))
+        self._moving = list(dict.fromkeys(name for table in moving for name in template.parameters_in(table)))
+        self._passes: list[tuple[list[Any], list[Array]]] = []  # values of the moving parameters, and the shares
         self._last: tuple[list[Any], dict[str, Array]] | None = None
 
     def of(self, utility: str, values: Values) -> Array:
@@ -55,21 +64,22 @@ class Totals:
         return last[1][utility]
 
     def _at(self, values: Values) -> dict[str, Array]:
-        count, stride = max(map(np.size, values.values()), default=1), max(1, ENTRIES_AT_ONCE // self.size)
-        parts = [
-            self._forward(
-                {name: each[start : start + stride] if np.size(each) > 1 else each for name, each in values.items()}
-            )
-            for start in range(0, count, stride)
-        ]
+        count = max(map(np.size, values.values()), default=1)
+        stride, parts = power_of_two(max(1, ENTRIES_AT_ONCE / self.size)), []
+        for start in range(0, count, stride):
+            own = {
+                name: _one_if_alike(each[start : start + stride]) if np.size(each) > 1 else each
+                for name, each in values.items()
+            }
+            parts.append(self._forward(own, min(stride, count - start)))
         shape = self.shape[: len(self.context)]
         return {
             name: np.concatenate([part[name] for part in parts], axis=-1).reshape(*shape, -1) for name in self.utilities
         }
 
-    def _forward(self, values: Values) -> dict[str, Array]:
-        template, count = self.template, max(map(np.size, values.values()), default=1)
-        numbers = self._numbers_by_step(values, count)
+    def _forward(self, values: Values, count: int) -> dict[str, Array]:
+        template = self.template
+        numbers = self._numbers_by_step(values, max(map(np.size, values.values()), default=1))
 
         @functools.lru_cache(TABLES_KEPT)
         def contracted(tables: tuple[tuple[str, int], ...], kept: tuple[str, ...]) -> Array:
@@ -78,30 +88,54 @@ class Totals:
             for name, step in tables:
                 own = [name] if template.node(name).states else []
                 operands.append(numbers(name, step))
-                axes.append((*template.owner(name, step).parents, *own, DRAW))
+                parents = template.owner(name, step).parents
+                if name in self._direct:
+                    parents = [lagged(parent) if parent in self._carried else parent for parent in parents]
+                axes.append((*parents, *own, DRAW))
+            if {label for own in axes[1:] for label in own}.issuperset(axes[0]):
+                del operands[0], axes[0]  # the ones only stand in for axes that no table has
             product = _contraction(tuple(axes), (*self._before, *kept, DRAW), tuple(each.shape for each in operands))
             found = np.ascontiguousarray(product(*operands))
             return found.reshape(-1, self._interface, self._interface if kept else 1, found.shape[-1])
 
+        def at(step: int, tables: list[tuple[str, list[int]]], kept: Sequence[str] = ()) -> Array:
+            return contracted(tuple((name, alike[step]) for name, alike in tables), tuple(kept))
+
         needs = {name: self._tables_for([name]) for name in self.utilities}
-        carrying, totals = self._tables_for(self._carried), dict.fromkeys(self.utilities, np.zeros(count))
-        shares = np.zeros((int(np.prod(self.shape)) // self._interface, self._interface, 1))
-        shares[:, 0] = 1  # step 0 depends on no earlier one, so any state will do
-        for step in range(template.slices.steps):
+        needs |= {name: [(name, template.alike_steps[name].tolist())] for name in self._direct}
+        totals = dict.fromkeys(self.utilities, np.zeros(count))
+        shares = self._shares(values, lambda step: at(step, self._carrying, self._carried))
+        for step, (before, after) in enumerate(itertools.pairwise(shares)):
             for name, tables in needs.items():
-                expected = contracted(tuple((each, alike[step]) for each, alike in tables), ())[:, :, 0]
-                totals[name] = totals[name] + template.slices.present_value(step) * np.einsum(
-                    "oid,oid->od", shares, expected
+                expected = np.einsum(
+                    "oid,oid->od", after if name in self._direct else before, at(step, tables)[:, :, 0]
                 )
-            if self._carried:
-                moves = contracted(tuple((each, alike[step]) for each, alike in carrying), tuple(self._carried))
-                shares = np.einsum("oid,oijd->ojd", shares, moves)
+                totals[name] = totals[name] + template.slices.present_value(step) * expected
         return totals
+
+    def _shares(self, values: Values, moves: Callable[[int], Array]) -> Iterator[Array]:
+        """Yield where the cohort is before each step, and at the end. That is kept, as no price or utility moves it."""
+        used, steps = [values[name] for name in self._moving], self.template.slices.steps
+        for before, known in (passes := self._passes):
+            if all(map(np.array_equal, used, before)):
+                yield from known
+                return
+        shares, kept = np.zeros((int(np.prod(self.shape)) // self._interface, self._interface, 1)), []
+        shares[:, 0] = 1  # step 0 depends on no earlier one, so any state will do
+        draws = max(map(np.size, used), default=1)
+        for step in range(steps + 1):
+            if step and self._carried:
+                shares = np.einsum("oid,oijd->ojd", shares, moves(step - 1))
+            if steps * shares[..., 0].size * draws <= MOST_SHARES_KEPT:
+                kept.append(shares)
+            yield shares
+        if kept:
+            self._passes = [(list(map(np.copy, used)), kept), *passes][:PASSES_KEPT]
 
     def _numbers_by_step(self, values: Values, count: int) -> Callable[[str, int], Array]:
         """With few draws, a table that varies with the step is worked out for many steps at once, as more draws."""
         template, steps = self.template, self.template.slices.steps
-        at_once = max(1, min(DRAWS_AT_ONCE // count, 4 * ENTRIES_AT_ONCE // (count * self.size)))
+        at_once = max(1, min(DRAWS_AT_ONCE // count, 2 * ENTRIES_AT_ONCE // (count * self.size)))
 
         @functools.lru_cache(len(template.names))
         def from_step(name: str, first: int) -> list[Array] | None:
@@ -130,6 +164,11 @@ class Totals:
         tables, alike = self.template.tables, self.template.alike_steps
         needed = (tables.nodes[v].name for v in sorted(reachable(map(tables.index.__getitem__, names), tables.parents)))
         return [(name, alike[name].tolist()) for name in needed if name in alike]
+
+
+def _one_if_alike(values: Array) -> Any:
+    """A parameter that is fixed comes repeated for each draw, and its formulas need be worked out only once."""
+    return values[0] if values.min() == values.max() else values
 
 
 @functools.lru_cache(64)
