@@ -28,7 +28,7 @@ def section(history: EditHistory, advice: CachedAdvice) -> Later:
     summary, beside = st.columns([3, 2], gap="large")
     with summary:
         _show_part(advice, "advice")
-        why = "This varies every number in turn, and may take some seconds."
+        why = "This varies the numbers one at a time, or as many of them as it can in some seconds."
         is_varied = _is_wanted(advice, "firmness", "How sure is that, and what would change it?", why)
         if is_varied:
             later += _when_done(advice, "firmness", "Finding what would change the advice")

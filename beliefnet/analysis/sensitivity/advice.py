@@ -25,7 +25,7 @@ from beliefnet.analysis.test_selection.steps import PlanStep, first_steps
 from beliefnet.model.errors import BeliefNetError, QuestionError, TooLargeError
 from beliefnet.model.findings import Evidence
 
-MOST_WORK = 6.0  # seconds, as the search estimates them, after a third as many on the ends of the bars
+MOST_WORK = 6.0  # seconds, as the search estimates them, for each of its two rounds
 MOST_SEARCHED = 500  # numbers
 NAMED = "cost", "parameter"
 
@@ -56,6 +56,8 @@ class AdviceChange:
         For such a parameter, the nearest value past which knowing it leaves that advice as it is, if one was found.
     moves_too : tuple of str
         For a parameter, the others whose distributions are defined from it, and so shift with it.
+    is_inclusive : bool
+        Whether the advice jumps, and is already the other at the switching value itself.
 
     Examples
     --------
@@ -76,6 +78,7 @@ class AdviceChange:
     is_once_known: bool = False
     until: float | None = None
     moves_too: tuple[str, ...] = ()
+    is_inclusive: bool = False
 
 
 def mirror_images(numbers: Iterable[TableEntry]) -> set[str]:
@@ -184,8 +187,8 @@ class AdviceSensitivity(Sensitivity):
         return others, order
 
     def _search_all(self, by_trial: list[int], along_lines: list[int], progress: Progress) -> None:
-        """Search until the work runs out. A look at the ends of the bars first shows where it is best spent."""
-        numbers, search, turning = self._numbers, self._search, set[int]()
+        """Search until the work runs out, and first those numbers that turn the advice at an end of their bars."""
+        numbers, search, steady = self._numbers, self._search, set[int]()
         with tracking(progress, 100, "%") as report:
 
             def while_work_lasts(queue: list[int], most: float, percent: int) -> Iterator[int]:
@@ -196,13 +199,13 @@ class AdviceSensitivity(Sensitivity):
                     report(percent + int(50 * max(done / len(queue), used)))
                     yield position
 
-            for position in while_work_lasts(by_trial, MOST_WORK / 3, 0):
+            for position in while_work_lasts(by_trial, MOST_WORK, 0):
                 self._find_ends(position)
-                turning |= {position} if search.turns_within_bar(position) else set()
-            beyond = {each for each in by_trial if numbers[each].kind in NAMED and self._is_searched_past_bar(each)}
-            by_trial = sorted(
-                by_trial, key=lambda each: (each not in turning | beyond, numbers[each].kind not in NAMED)
-            )
+                if search.turns_within_bar(position):
+                    self._searched(position)
+                elif not (numbers[position].kind in NAMED and self._is_searched_past_bar(position)):
+                    steady.add(position)
+            by_trial = sorted((each for each in by_trial if each not in self._found), key=steady.__contains__)
             queue = [each for pair in itertools.zip_longest(by_trial, along_lines) for each in pair if each is not None]
             for position in while_work_lasts(queue, MOST_WORK, 50):
                 self._searched(position)
@@ -229,9 +232,10 @@ class AdviceSensitivity(Sensitivity):
                 AdviceChange(
                     number, value, side > 0, round(float(numbers.distance(position, value)), 9),
                     parting.is_first_step, dict(parting.after), parting.was, parting.then, moves_too=moves_too,
+                    is_inclusive=is_inclusive,
                 )
                 for side in (-1, 1)
-                for value, parting in self._search.changes(position, side)
+                for value, parting, is_inclusive in self._search.changes(position, side)
             ]  # fmt: skip
             if is_parameter and self._parameters.sources[number.node]:
                 self._found[position] = [self._once_known(position, change) for change in self._found[position]]

@@ -1,7 +1,7 @@
 """The numbers that advice rests on, how far each is varied, and the problem with one of them changed."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -49,7 +49,7 @@ class AdviceInputs(VariedNumbers):
         constants, self._tokens = [entry for entry, _ in in_formulas], [token for _, token in in_formulas]
         self.unnamed = [
             *(node.name for node in source.nodes if source.has_formulas and _has_unnamed_numbers(source, node)),
-            *(f"the cost of {name}" for name in typed if name not in costs and _literals(parse(str(typed[name])))),
+            *unnamed_costs(source, typed),
             *(name for name, (low, high) in ranges.items() if low == high),
         ]
         declared = declared_network(source)
@@ -156,6 +156,13 @@ def _constants(network: Network) -> Iterator[tuple[TableEntry, Token]]:
 def has_typed_numbers(table: Any) -> bool:
     is_typed = has_cells(table) and any(cell not in (0, 1) for cell in table.flat if not isinstance(cell, str))
     return is_typed or any(map(_literals, formulas_in(table)))
+
+
+def unnamed_costs(network: Network, costs: Mapping[str, Any]) -> list[str]:
+    """Name each cost that is a formula, unless its parameters are all there is to vary."""
+    formulas = {name: cost for name, cost in costs.items() if isinstance(cost, str)}
+    unnamed = (name for name, cost in formulas.items() if _literals(parse(cost)) or not _names_parameter(network, cost))
+    return [f"the cost of {name}" for name in unnamed]
 
 
 def _has_unnamed_numbers(network: Network, node: Node) -> bool:

@@ -12,19 +12,18 @@ import numpy as np
 
 from beliefnet.analysis.sensitivity.advice_inputs import AdviceInputs
 from beliefnet.analysis.sensitivity.strategy_lines import Line, StrategyLines
-from beliefnet.analysis.sensitivity.trial_search import HALVINGS, ROUGH_HALVINGS, Found, Trial, TrialSearch
+from beliefnet.analysis.sensitivity.trial_search import Found, Trial, TrialSearch, gain_at_the_start
 from beliefnet.analysis.test_selection.points import Point, count_points
-from beliefnet.analysis.test_selection.problems import Solution
+from beliefnet.analysis.test_selection.problems import DecisionProblem, Solution
 from beliefnet.analysis.test_selection.steps import Parting
 from beliefnet.inference.cohorts import declared_network
 from beliefnet.inference.compiled.engine import CompiledEngine
 
-MOST_CELLS_HALVED_FINELY = 5000
 TIE = 1e-12  # of a worth
 NO_WIDTH = 1e-9  # of the way that a number has moved
 MOST_POINTS = 600  # in a plan that is solved afresh
 MOST_WORK_ALONG_LINES = 0.3  # for one number and direction: a large plan can change in hundreds of small ways
-FOR_A_COHORTS_STEP = 4e-4
+FOR_A_COHORTS_STEP, FOR_AVERAGING_A_STEP = 6e-5, 3e-4
 PASS, PASS_FOR_A_NODE, FOR_A_STATE, AVERAGING, PGMPY_PASS_FOR_A_NODE = 2e-4, 3e-5, 5e-7, 0.01, 1e-3
 
 
@@ -33,8 +32,7 @@ class ChangeSearch(TrialSearch):
 
     def __init__(self, inputs: AdviceInputs, advice: Point, *, is_best: bool) -> None:
         self.inputs, self.lines, problem = inputs, StrategyLines(inputs), inputs.problem
-        is_costly = problem.query.is_averaged or problem.cells > MOST_CELLS_HALVED_FINELY
-        super().__init__(problem, inputs, ROUGH_HALVINGS if is_costly else HALVINGS)
+        super().__init__(problem, inputs)
         self.advice = self.lines.of(advice)
         self.is_afresh = is_best and problem.induction is not None
         rivals = [*problem.alternatives, *problem.untested.alternatives[:1]] if self.is_afresh else []
@@ -42,7 +40,7 @@ class ChangeSearch(TrialSearch):
             if count_points(rival.start) <= MOST_POINTS:
                 self.lines.of(rival.start)
         self.knows_every_strategy = self.is_afresh and not (problem.offer.tests or problem.offer.is_staged)
-        self._solved: dict[tuple[int, float], Solution] = {}  # for the number that is being searched
+        self._solved: dict[tuple[int, float], tuple[DecisionProblem, Solution]] = {}  # of the number in hand
         engine, nodes = problem.query.engine, len(problem.query.network)
         is_compiled = isinstance(engine, CompiledEngine)
         each = 1e-9 * engine.general_plan(runs=0)[1].cost if isinstance(engine, CompiledEngine) else 0.0
@@ -56,6 +54,10 @@ class ChangeSearch(TrialSearch):
         start, worth = self.solution_at(position, value)
         return Trial(worth, self.problem.parting(self.advice.start, start))
 
+    def _gain(self, position: int, value: float, parting: Parting) -> float | None:
+        solved = self._solved.get((position, value))
+        return gain_at_the_start(solved[0], parting) if solved else None
+
     def worth_at(self, position: int, value: float) -> float:
         low, high = self.inputs.limits[:, position]
         is_known = not self.is_afresh or (self.knows_every_strategy and low <= value <= high)
@@ -65,11 +67,11 @@ class ChangeSearch(TrialSearch):
 
     def solution_at(self, position: int, value: float) -> Solution:
         if (position, value) not in self._solved:
-            self._solved = {key: solution for key, solution in self._solved.items() if key[0] == position}
+            self._solved = {key: solved for key, solved in self._solved.items() if key[0] == position}
             self._solved[position, value] = self._solve(position, value)
-        return self._solved[position, value]
+        return self._solved[position, value][1]
 
-    def _solve(self, position: int, value: float) -> Solution:
+    def _solve(self, position: int, value: float) -> tuple[DecisionProblem, Solution]:
         problem = self.inputs.problem_with(position, value)
         solution, stages = problem.solve(), problem.offer.induction.graph.stages
         if self._begins_otherwise(solution.start):  # a tie goes to a strategy that begins as the advice does
@@ -77,12 +79,12 @@ class ChangeSearch(TrialSearch):
             level = itertools.takewhile(lambda each: each.worth >= least, problem.alternatives)
             solution = next((each for each in level if not self._begins_otherwise(each.start)), solution)
         self._solving += sum(5 * self._pass + FOR_A_STATE * stage.following.size for stage in stages)
-        self._solving += (
-            AVERAGING if problem.query.is_averaged and problem.query.source is not self.problem.query.source else 0
-        )
         slices = declared_network(problem.query.source).slices
-        self._solving += FOR_A_COHORTS_STEP * slices.steps if slices else 0.0
-        return solution
+        steps = slices.steps if slices else 0
+        self._solving += FOR_A_COHORTS_STEP * steps
+        if problem.query.is_averaged and problem.query.source is not self.problem.query.source:
+            self._solving += AVERAGING + FOR_AVERAGING_A_STEP * steps
+        return problem, solution
 
     def _begins_otherwise(self, start: Point) -> bool:
         return bool((parting := self.problem.parting(self.advice.start, start)) and parting.is_first_step)
@@ -115,7 +117,7 @@ class ChangeSearch(TrialSearch):
                 continue
             is_best_somewhere = abs(until - since) > NO_WIDTH * abs(until - now)
             if is_best_somewhere and (parting := self._parting_at(position, (since + until) / 2, best)):
-                yield (
+                yield Found(
                     0.0 if abs(since) < NO_WIDTH * abs(now) and not self.inputs.is_probability[position] else since,
                     parting,
                 )

@@ -10,7 +10,7 @@ import numpy as np
 from beliefnet.analysis.evidence.query import Query
 from beliefnet.analysis.posteriors.over_time import beliefs_over_time
 from beliefnet.analysis.progress import Progress, tracking
-from beliefnet.analysis.sensitivity.advice_inputs import has_typed_numbers
+from beliefnet.analysis.sensitivity.advice_inputs import has_typed_numbers, unnamed_costs
 from beliefnet.analysis.sensitivity.curves import Curve, Sensitivity
 from beliefnet.analysis.sensitivity.ranges import by_side, cost_ranges, parameter_limits, usual_ranges
 from beliefnet.analysis.sensitivity.shared_entries import SharedEntries
@@ -35,10 +35,12 @@ class NumbersOverTime(VariedNumbers):
     def __init__(self, network: Network, odds_factor: float, problem: DecisionProblem | None = None) -> None:
         assert network.slices
         self._network, self._shared, self.factor = network, SharedEntries(network), odds_factor
-        costs, spread = (_costs_of(problem), problem.solver.spread or 1.0) if problem else ({}, 1.0)
+        typed, spread = (_costs_of(problem), problem.solver.spread or 1.0) if problem else ({}, 1.0)
+        costs = {name: cost for name, cost in typed.items() if isinstance(cost, float)}
         ranges = usual_ranges(network, odds_factor)
         self.unnamed = [
             *(node.name for node in self._shared.with_formulas if has_typed_numbers(node.table)),
+            *unnamed_costs(network, typed),
             *(name for name, (low, high) in ranges.items() if low == high),
         ]
         self._numbers = [
@@ -77,13 +79,12 @@ class NumbersOverTime(VariedNumbers):
         raise UnknownNameError(f"{node} has no such number. One that is varied is {example}.")
 
 
-def _costs_of(problem: DecisionProblem) -> dict[str, float]:
-    """Return the costs that are plain numbers, with one for all the steps of a test in the slices."""
+def _costs_of(problem: DecisionProblem) -> dict[str, Any]:
+    """Return the costs as they were typed, with one for all the steps of a test in the slices."""
     network = problem.query.declared
     assert network.slices
     nodes = (node for node in (*network.slices.nodes, *network.members) if isinstance(node, Chance))
-    typed = {node.name: node.cost for node in nodes} | dict(problem.costs)
-    return {name: cost for name, cost in typed.items() if isinstance(cost, float) and problem.offer.tests}
+    return {node.name: node.cost for node in nodes} | dict(problem.costs) if problem.offer.tests else {}
 
 
 class SensitivityOverTime(Sensitivity):

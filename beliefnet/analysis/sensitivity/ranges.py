@@ -17,7 +17,7 @@ Range = tuple[float, float]
 Ranges = Mapping[str, Range]
 
 DRAWS_FOR_AN_INTERVAL, NUMBERS_FOR_INTERVALS = 2**14, 8_000_000
-NARROWINGS = 6
+NARROWINGS, PAST_CERTAINTY = 6, 1.01
 SHARE_FOR_A_FREE_TEST = 0.01  # of the gap between the best outcome and the worst
 
 
@@ -95,10 +95,11 @@ def drawn_followers(known: Parameters, name: str) -> list[str]:
 
 
 def _scaled_range(network: Network, name: str, factor: float) -> tuple[float, float]:
-    """Vary a fixed parameter like a probability or a cost, as far as the tables allow."""
+    """Scale a fixed parameter as far as the tables allow. Its odds are scaled if it is a probability, or may be one."""
     base, ends = network.parameters.base_values[name], []
+    by_odds = 0 < base < 1 and (base * factor >= 1 or not _allows(network, name, PAST_CERTAINTY))
     for each in (1 / factor, factor):
-        end = base * each / (base * each + 1 - base) if 0 < base < 1 else base * each
+        end = base * each / (base * each + 1 - base) if by_odds else base * each
         tried = (base + (end - base) / 2**narrowing for narrowing in range(NARROWINGS))
         ends.append(next((value for value in tried if _allows(network, name, value)), base))
     return min(ends), max(ends)

@@ -1,17 +1,18 @@
-"""Finding where the advice changes by trying a few values of a number, and bisecting between two that differ."""
+"""Finding where the advice changes by trying a few values of a number, and closing in between two that differ."""
 
 import contextlib
 import itertools
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
+from beliefnet.analysis.sensitivity.narrowing import Gain, narrowed, secant_root
 from beliefnet.analysis.sensitivity.table_entries import TableEntry
 from beliefnet.analysis.test_selection.problems import DecisionProblem
-from beliefnet.analysis.test_selection.steps import Parting
+from beliefnet.analysis.test_selection.steps import Parting, is_observation, step_at
 from beliefnet.model.errors import (
     BeliefNetError,
     ImpossibleEvidenceError,
@@ -21,11 +22,13 @@ from beliefnet.model.errors import (
 )
 from beliefnet.model.tables import Array
 
-T = TypeVar("T")
-Found = tuple[float, Parting]
+ChangeAt = Callable[[float], Parting | None]
 MEANINGLESS = NetworkError, QuestionError, ImpossibleEvidenceError, PrecisionError
 
-HALVINGS, ROUGH_HALVINGS = 18, 9
+# A change is placed to within these shares of its value, and of the way to it. Its digits are shown until it differs
+# from the present value. At that value itself, or at zero, there would be no end to it but for a share of the step.
+OF_THE_VALUE, OF_THE_WAY, OF_THE_STEP = 1e-5, 1e-2, 1e-7
+STEEPEST = 10  # times the slope over the whole step: a gain that changes faster than this is taken to jump
 
 
 class VariedNumbers(ABC):
@@ -59,13 +62,19 @@ class Trial(NamedTuple):
     parting: Parting | None  # from the advice
 
 
+class Found(NamedTuple):
+    value: float
+    parting: Parting
+    is_inclusive: bool = False
+
+
 class TrialSearch(ABC):
     """Work is estimated in seconds, and not read from a clock, so that the same call gives the same answer."""
 
     shares_of_a_bar: tuple[float, ...] = (0.25, 0.5, 0.75, 1, 2, 4, 8, 16)
 
-    def __init__(self, problem: DecisionProblem, numbers: VariedNumbers, halvings: int) -> None:
-        self.problem, self._numbers, self._halvings = problem, numbers, halvings
+    def __init__(self, problem: DecisionProblem, numbers: VariedNumbers) -> None:
+        self.problem, self._numbers = problem, numbers
         self._trials: dict[tuple[int, float], Trial] = {}
         self._solving = 0.0
 
@@ -76,6 +85,10 @@ class TrialSearch(ABC):
 
     @abstractmethod
     def _try(self, position: int, value: float) -> Trial: ...
+
+    @abstractmethod
+    def _gain(self, position: int, value: float, parting: Parting) -> float | None:
+        """Return by how much a parting's new step beats the old at a value that was tried, if that is at hand."""
 
     def trial(self, position: int, value: float) -> Trial:
         if (position, value) not in self._trials:
@@ -94,12 +107,13 @@ class TrialSearch(ABC):
         return False
 
     def changes(self, position: int, side: int) -> list[Found]:
-        """Return the nearest change as a number falls (-1) or rises (1), and then the nearest to the first step."""
+        """As a number falls (-1) or rises (1), return the nearest change: of all, that leads, and to the first step."""
         found: list[Found] = []
-        for value, parting in self._outwards(position, side):
-            if self._leads(parting):
-                return [*found, (value, parting)]
-            found = found or [(value, parting)]
+        for change in self._outwards(position, side):
+            if change.parting.is_first_step:
+                return [*found, change]
+            if not found or (self._leads(change.parting) and not self._leads(found[-1].parting)):
+                found.append(change)
         return found
 
     def _leads(self, parting: Parting) -> bool:
@@ -121,14 +135,16 @@ class TrialSearch(ABC):
     def return_of_advice(self, position: int, *, only_first_step: bool) -> float | None:
         """For a number that changes the advice at its present value, return the nearest value at which it does not."""
 
-        def is_as_advised(value: float) -> bool:
+        def change_at(value: float) -> Parting | None:
             parting = self.trial(position, value).parting
-            return not parting or (only_first_step and not parting.is_first_step)
+            return parting if parting and (parting.is_first_step or not only_first_step) else None
 
         returns = []
         for values in filter(None, (self._trial_values(position, side) for side in (-1, 1))):
             with contextlib.suppress(*MEANINGLESS):
-                returns += [found[0]] if (found := self._first_change(is_as_advised, values)) else []
+                if step := next((pair for pair in itertools.pairwise(values) if not change_at(pair[1])), None):
+                    found = self._change_between(position, change_at, *reversed(step))
+                    returns += [found.value] if found and found.value != values[-1] else []
         return min(returns, key=lambda value: float(self._numbers.distance(position, value)), default=None)
 
     def _by_trial(self, position: int, side: int, *, only_leading: bool = False) -> Iterator[Found]:
@@ -136,37 +152,68 @@ class TrialSearch(ABC):
             return
         now = values[0]
 
-        def any_change(value: float) -> Parting | None:
-            return self.trial(position, value).parting
+        def change_of(is_of_kind: Callable[[Parting], bool]) -> ChangeAt:
+            return lambda value: each if (each := self.trial(position, value).parting) and is_of_kind(each) else None
 
-        def leading_change(value: float) -> Parting | None:
-            return parting if (parting := any_change(value)) and self._leads(parting) else None
-
+        kinds = [lambda parting: True, self._leads, lambda parting: parting.is_first_step]
         try:
-            for change_at in [leading_change] if only_leading else [any_change, leading_change]:
-                if not (found := self._first_change(change_at, values)):
+            for change_at in map(change_of, kinds[1:] if only_leading else kinds):
+                if not (found := self._first_change(position, change_at, values)):
                     return
-                if found[0] == now and side > 0 and change_at(now):
+                if found.value == now and side > 0 and change_at(now):
                     return  # it differs at the base value itself, which the other direction has said
                 yield found
         except MEANINGLESS:
             return  # the model has no meaning past here, as when a row leaves [0, 1] or a utility leaves its curve
 
-    def _first_change(self, change_at: Callable[[float], T | None], values: list[float]) -> tuple[float, T] | None:
+    def _first_change(self, position: int, change_at: ChangeAt, values: list[float]) -> Found | None:
         # Known to be at its base value, an uncertain parameter can give other advice than it does while uncertain.
-        if parting := change_at(now := values[0]):
-            return now, parting
+        if parting := change_at(values[0]):
+            return Found(values[0], parting)
         for near, far in itertools.pairwise(values):
-            if parting := change_at(far):
-                gone = abs(near - now) or abs(far - now)  # the step to the limit can be far longer than that
-                for _ in range(self._halvings + max(0, round(math.log2(abs(far - near) / gone)))):
-                    if nearer := change_at(middle := (near + far) / 2):
-                        far, parting = middle, nearer
-                    else:
-                        near = middle
-                value = _roundest_between(near, far)
-                return (value, parting) if value != values[-1] else None  # at the limit itself, it is only a tie
+            if found := self._change_between(position, change_at, near, far):
+                is_jump = found.is_inclusive and (self._gain(position, far, found.parting) or 0.0) > 0
+                return found if found.value != values[-1] or is_jump else None  # else it is a tie at the limit itself
         return None
+
+    def _change_between(self, position: int, change_at: ChangeAt, near: float, far: float) -> Found | None:
+        """Return the change that comes first on the way from `near`, where there is none, if there is one at `far`."""
+        if not (first := change_at(far)):
+            return None
+        now, partings = float(self._numbers.values[position]), [first]
+        least = OF_THE_STEP * min(abs(far - near), abs(near - now) or math.inf)  # the step to the limit can be vast
+
+        def has_changed(value: float) -> bool:
+            partings.extend(filter(None, [parting := change_at(value)]))
+            return bool(parting)
+
+        def gain(value: float) -> float | None:
+            return self._gain(position, value, partings[-1])
+
+        def width(*ends: float) -> float:
+            return max(least, min(min(OF_THE_VALUE * abs(end), OF_THE_WAY * abs(end - now)) for end in ends))
+
+        ends = narrowed(near, far, has_changed, gain, width)
+        if _slope(ends, gain) < STEEPEST * _slope((near, far), gain) and (root := secant_root(ends, gain)) is not None:
+            root = min(max(root, min(ends)), max(ends))
+            return Found(_roundest_between(root - least, root + least), partings[-1])
+        value = _roundest_between(*ends)
+        is_round = value == round(value) or value == float(f"{value:.3g}")
+        return Found(value, partings[-1], is_round and bool(change_at(value)))
+
+
+def gain_at_the_start(problem: DecisionProblem, parting: Parting) -> float | None:
+    """Return by how much one first step beats another, each being followed by what is best."""
+    if parting.after:
+        return None
+    rivals = (each for each in reversed(problem.alternatives) if not is_observation(each.start))
+    worths = {step_at(each.start, problem.decisions[-1]): each.worth for each in rivals}
+    return worths[parting.then] - worths[parting.was] if {parting.was, parting.then} <= worths.keys() else None
+
+
+def _slope(ends: tuple[float, float], gain: Gain) -> float:
+    one, other = map(gain, ends)
+    return math.nan if one is None or other is None else abs((other - one) / (ends[1] - ends[0]))
 
 
 def _roundest_between(one: float, other: float) -> float:

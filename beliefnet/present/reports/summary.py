@@ -149,6 +149,9 @@ def _say_firmness(found: Recommendation) -> str:
         better = "it better to skip the tests" if found.plan.tests else "another option better"
         return f"{capital(no_change)} makes {better}."
     later = " Later steps could change." if near or varied.is_of_opening else ""
+    if varied.unchecked:
+        left = "1 number" if varied.unchecked == 1 else f"{varied.unchecked:,} numbers"
+        return f"The {first} may not be firm: there was no time to check {left}. {capital(no_change)} alters it.{later}"
     if not is_whole:
         return f"{capital(no_change)} alters the {first}, but not all could be checked.{later}"
     return f"The {first if later else 'advice'} is firm: {no_change} alters it.{later}"
@@ -217,6 +220,8 @@ def say_switch(change: AdviceChange, words: Words) -> tuple[str, str]:
         return f"known to be {now}", "uncertain"
     if not change.distance:
         return f"any {'higher' if change.rises else 'lower'}", now
+    if change.is_inclusive:
+        return f"{to} or {'more' if change.rises else 'less'}", f"about {now}" if is_uncertain else now
     return f"{'above' if change.rises else 'below'} {to}", f"about {now}" if is_uncertain else now
 
 
@@ -234,7 +239,7 @@ def say_change(change: AdviceChange, words: Words) -> str:
         back = "" if change.until is None else f" The present advice returns if it is known to be just {side} {until}."
         return f"If {number}, now uncertain, were known to be at its base value of {base}, {turn}.{back}"
     far = ", so this is far off" if change.distance > 1 else ""
-    near = f"just {switch}" if change.distance else switch.replace("any", "even slightly")
+    near = f"just {switch}" if change.distance and not change.is_inclusive else switch.replace("any", "even slightly")
     others = listing(f"“{words.title(name)}”" for name in change.moves_too)
     return f"If {number} is {near} (now {now}{far}){f', with {others} following it' if others else ''}, {turn}."
 

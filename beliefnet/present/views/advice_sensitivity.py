@@ -59,6 +59,8 @@ def _now_and_then(change: AdviceChange) -> tuple[str, str]:
         )
     if change.is_once_known:
         return "uncertain", f"if known to be {now}"
+    if change.is_inclusive:
+        return now, f"{to} or {'more' if change.rises else 'less'}"
     if not change.distance:
         return now, f"any {'higher' if change.rises else 'lower'}"
     return now, f"{'above' if change.rises else 'below'} {to}"
