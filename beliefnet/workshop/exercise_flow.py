@@ -51,8 +51,8 @@ class ExerciseStep:
     def withheld(self, evidence: Evidence, do: Evidence) -> set[str]:
         """Return the nodes whose figures, as priors or under a canvas's findings, answer a question with no guess."""
         network, now, names = self.exercise.network, self.question, set[str]()
-        on_canvas = (evidence, do), ({}, do), ({}, {})
-        in_working = (now.given, now.do), ({}, now.do), ({}, {})  # of this question's hypothesis
+        on_canvas: list[tuple[Evidence, Evidence]] = [(evidence, do), ({}, do), ({}, {})]
+        in_working: list[tuple[Evidence, Evidence]] = [(now.given, now.do), ({}, now.do), ({}, {})]
         for later in self.exercise.questions[len(self.guesses) :]:
             if not isinstance(later, Belief):
                 names |= {node.name for node in network.nodes if node.kind != "chance"}

@@ -191,7 +191,8 @@ class _Propagated(_Fit):
         findings, margins = _weighted(self.findings, weights), np.empty(len(logs))
         beliefs, log_total = engine.marginals(findings, self.variables)
         for variable, groups, span in zip(self.variables, map(_groups, self.wanted), self.spans, strict=True):
-            margins[span] = logarithm(np.bincount(groups, beliefs[engine.factors.span(variable)], len(logs[span])))
+            totals = np.bincount(groups, beliefs[engine.factors.span(variable)], len(logs[span]))
+            margins[span] = logarithm(totals.astype(float))
             for state in np.flatnonzero((margins[span] < math.log(SAFE_BELIEF)) & (weights[variable] > 0)):
                 alone = (groups == state).astype(float)
                 margins[span.start + state] = engine.log_probability(supposing(findings, variable, alone)) - log_total
