@@ -17,6 +17,7 @@ from beliefnet import judgement, workshop
 from beliefnet.workshop.answers import Answers
 from benchmarks.harness import heading, row, timed
 from tests import serving
+from tests.apps.gestures import click_state
 from tests.serving import download, go_to, press, settle
 
 SIZES = (19, 190, 1900)  # nodes; there are 100 times as many markers, and a tenth as many experts or participants
@@ -128,6 +129,18 @@ def features(size):
     }
 
 
+def open_advice(page):
+    """Go to the Decisions page, and ask for whatever waits for a button before the advice."""
+    go_to(page, "Decisions")
+    page.get_by_role("heading", name="Decisions and value").wait_for()
+    for label in ("Work it out", "Work out the advice"):
+        settle(page)
+        if page.get_by_role("button", name=label, exact=True).count():
+            press(page, label)
+    page.get_by_role("heading", name="What to do").wait_for()
+    settle(page)
+
+
 def gestures(page, size):
     """Yield each feature's name and what to time, having first got the page ready for it."""
 
@@ -146,21 +159,16 @@ def gestures(page, size):
             serving.node(page, "N4").wait_for(),
         ),
     )
+    click_state(page, "N3", "a")  # which zooms to it
+    settle(page)
     for name in ("beliefs", "ledger", "ranking"):  # one click gives all three
         yield name, lambda: (serving.state(page, "N3", "a").click(), settle(page))
     yield "draw", lambda: download(page, "SVG")
-    for name, title in (("scenarios", "Scenarios"), ("decide", "Decisions")):
-        yield (
-            name,
-            lambda title=title: (
-                go_to(page, title),
-                page.get_by_text("Expected utility").first.wait_for(),
-                settle(page),
-            ),
-        )
+    yield "scenarios", lambda: (go_to(page, "Scenarios"), page.get_by_text("Expected utility").first.wait_for())
+    yield "plan", lambda: open_advice(page)
     for name, tab, label in (
         ("best set", "Best set", "Find the best set"),
-        ("plan", "Plan", "Find the best plan"),
+        ("decide", "Options", "Compare the options"),
         ("thresholds", "Thresholds", "Find the thresholds"),
         ("tornado", "Tornado", "Draw the tornado"),
         ("report", "Report", "Write the report"),
@@ -206,7 +214,7 @@ def in_a_process(*arguments):
 def in_the_app(size):
     with sync_playwright() as playwright, serving.Server(Path("home").resolve()) as server:
         page = serving.visitor(serving.launch(playwright), server.url)
-        page.set_default_timeout(300_000)
+        page.set_default_timeout(120_000)
         serving.node(page, "Rain").wait_for()
         times = {}
         for name, gesture in gestures(page, size):

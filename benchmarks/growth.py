@@ -2,6 +2,7 @@
 
 import contextlib
 import shlex
+import sys
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -124,7 +125,7 @@ def run():
         serving.Server(Path(folder, "home")) as server,
     ):
         page = serving.visitor(serving.launch(playwright), server.url)
-        page.set_default_timeout(300_000)
+        page.set_default_timeout(120_000)
         for factor in TIMES:
             for name, (network, work, command, title) in works(factor).items():
                 bn.save(network, "net.toml")
@@ -133,6 +134,7 @@ def run():
                 line = features.in_a_process("-m", "beliefnet", *shlex.split(command.format("net.toml")))
                 app = title and in_the_app(page, server, title)
                 times.setdefault(name, []).append((features.in_python(work), line, app))
+                print(f"×{factor}, {name}: {times[name][-1]}", file=sys.stderr)
     heading("usual size", *(f"{way} ms, ×{factor}" for way in ("Python", "command", "app") for factor in TIMES))
     for name, by_size in times.items():
         row(name, *("" if seconds is None else 1000 * seconds for way in zip(*by_size, strict=True) for seconds in way))
