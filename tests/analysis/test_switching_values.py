@@ -147,3 +147,13 @@ def test_uncertainty_leaves_out_a_test_for_a_later_stage():
     choices = [bn.Decision("A"), bn.Decision("B", observes=["A"]), bn.Utility("V", ["B", "X"], [[9, -9], [0, 0]])]
     found = bn.uncertainty(bn.Network([bn.Chance("X", table=0.5), *tests, *choices]), sample_size=50, draws=100)
     assert list(found.values) == ["T"]
+
+
+def test_a_bar_keeps_the_utilities_that_its_parameter_does_not_reach():
+    """Seeing A makes p a beta(3, 6), so that B's loss is 30 / 3. Guarding halves the loss from C, and costs 10."""
+    parameters = [bn.Parameter("p", "beta(2, 6)"), bn.Parameter("q", "uniform(0, 1)", range=(0, 1))]
+    risk = bn.Chance("C", parents=["Guard"], table={"yes": "q / 2", "no": "q"})
+    losses = [bn.Utility("U", ["B"], [-30, 0]), bn.Utility("V", ["C"], [-100, 0]), bn.Utility("W", ["Guard"], [-10, 0])]
+    net = bn.Network([*parameters, *(bn.Chance(name, table="p") for name in "AB"), bn.Decision("Guard"), risk, *losses])
+    (bar,) = bn.tornado(net, {"A": "yes"}, parameters=["q"]).bars
+    assert (bar.least, bar.most, bar.switches[0].value) == pytest.approx((-70, -10, 0.2), abs=0.01)

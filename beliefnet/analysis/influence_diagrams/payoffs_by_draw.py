@@ -74,10 +74,24 @@ class PayoffsByDraw:
                 f"Under each draw up to {MOST_CELLS:,} combinations of options and things seen are weighed, and there "
                 f"are {math.prod(self.cell):,}. Give some of what is observed as evidence."
             )
-        asked = [*self._variables, *self.network.utilities, *(finding.variable for finding in self.base.findings)]
-        self.relevant = set(self.base.engine.factors.ancestors(asked))
+        self.relevant, self._scopes = self._bearing_on(self.network.utilities), utility_scopes(solver)
+        own = [self.network.utilities] if solver.attitude else [[utility] for utility in self.network.utilities]
+        self._relevant_by_term = list(map(self._bearing_on, own))
         self.row_nodes = {v: node for v, node in nodes_with_sample_sizes(self.network).items() if v in self.relevant}
         self._log_evidence = solver.query.engine.log_probability(solver.query.findings)
+
+    def _bearing_on(self, utilities: Sequence[int]) -> set[int]:
+        asked = [*self._variables, *utilities, *(finding.variable for finding in self.base.findings)]
+        return set(self.base.engine.factors.ancestors(asked))
+
+    @property
+    def terms(self) -> range:
+        """The numbers of the terms that add up to a payoff: one for each utility node, or one under a utility curve."""
+        return range(len(self._scopes))
+
+    def terms_using(self, parameters: set[str]) -> list[int]:
+        tables = {variable for variable, names in self.network.table_parameters.items() if names & parameters}
+        return [term for term in self.terms if not tables.isdisjoint(self._relevant_by_term[term])]
 
     def _stage_of_news(self) -> int:
         return list(self.solver.diagram.knowledge).index(self.solver.before)
@@ -122,16 +136,20 @@ class PayoffsByDraw:
         rows: Mapping[Row, Array] | None = None,
         rng: np.random.Generator | None = None,
         price: float = 0.0,
+        terms: Sequence[int] | None = None,
     ) -> DrawnPayoffs:
         """Return the payoffs at `count` values of the parameters. One that is not an array is at its base value.
 
         Rows with sample sizes are drawn with `rng`, except the given `rows`. Without it they stay at their means.
+        With `terms`, the payoffs are the sum of only those.
         """
+        terms = self.terms if terms is None else terms
+        relevant = set[int]().union(*(self._relevant_by_term[term] for term in terms))
         varied = {name for name, each in values.items() if np.ndim(each)}
-        tables = [v for v, names in self.network.table_parameters.items() if v in self.relevant and names & varied]
+        tables = [v for v, names in self.network.table_parameters.items() if v in relevant and names & varied]
         sizes, parents = self.base.engine.factors.sizes, self.network.parents
         scopes = [(*parents[v], v) for v in (*tables, *(self.row_nodes if rng else ()))]
-        scopes += [tuple({*self._variables, *scope}) for scope in utility_scopes(self.solver)]
+        scopes += [tuple({*self._variables, *self._scopes[term]}) for term in terms]
         entries = sum(math.prod(sizes[variable] for variable in scope) for scope in scopes)
         check_memory(32 * FEWEST_AT_ONCE * entries, "Give the utility nodes fewer parents")
         stride, parts = int(np.clip(power_of_two(ENTRIES_AT_ONCE / entries), FEWEST_AT_ONCE, MOST_AT_ONCE)), []
@@ -143,7 +161,7 @@ class PayoffsByDraw:
             if rng:
                 drawn |= self._draw_rows({row: each[part] for row, each in (rows or {}).items()}, size, rng)
             try:
-                parts.append(self._payoffs(drawn, size, price))
+                parts.append(self._payoffs(drawn, size, price, terms))
                 start += size
             except TooLargeError:
                 if (stride := stride // 8) < 1:
@@ -165,15 +183,17 @@ class PayoffsByDraw:
                 tables[row.variable][row.position] = drawn.T
         return tables
 
-    def _payoffs(self, tables: Mapping[int, Array], count: int, price: float) -> DrawnPayoffs:
+    def _payoffs(self, tables: Mapping[int, Array], count: int, price: float, terms: Sequence[int]) -> DrawnPayoffs:
         chance = {v: table for v, table in tables.items() if v not in self.network.utilities}
         cell = list(range(len(self._variables)))
         utilities: Any = 0
-        for scope, term in zip(utility_scopes(self.solver), utility_terms(self.solver, tables, price), strict=True):
-            given = tuple(dict.fromkeys((*self._variables, *scope)))
-            joint, draw = self._joint(chance, given, count), len(given)
-            axes = [*map(given.index, scope), draw]
-            utilities = utilities + numbered_einsum(joint, list(range(draw + 1)), term, axes, [*cell, draw])
+        amounts = utility_terms(self.solver, tables, price)
+        for term in terms:
+            given = tuple(dict.fromkeys((*self._variables, *self._scopes[term])))
+            own = {variable: table for variable, table in chance.items() if variable in self._relevant_by_term[term]}
+            joint, draw = self._joint(own, given, count), len(given)
+            axes = [*map(given.index, self._scopes[term]), draw]
+            utilities = utilities + numbered_einsum(joint, list(range(draw + 1)), amounts[term], axes, [*cell, draw])
         utilities = self.solver.diagram.restricted(utilities, self._variables, 1)
         options = math.prod(self.cell[1::2])  # each was a uniform draw
         chances = joint.reshape(self.cell[0], -1, joint.shape[-1]).sum(axis=1).T

@@ -133,6 +133,7 @@ class SettingSolver:
         self.decision: str | None = first.name if is_deciding else None
         self.options: tuple[str, ...] = tuple(first.states[option] for option in self._open) if is_deciding else ()
         self._drawn: dict[int, tuple[Array, Values]] = {}
+        self._term_sums: dict[tuple[int, int], Array] = {}  # by term and round, with no parameter varied
 
     def solve(
         self, settings: Sequence[Setting], *, chances: bool = False, done: Callable[[int], None] = lambda count: None
@@ -207,6 +208,8 @@ class SettingSolver:
         numbers = len(self.network.parameters) + math.prod(table.cell)
         rounds, each = self.sampling.round_sizes(numbers)
         count = SCRAMBLINGS * each if is_drawn else 1
+        moved = table.terms_using(following) if is_drawn and not chances else []
+        still = [term for term in table.terms if term not in moved] if moved else []
         stride = 1 if draws_rows else max(1, min(DRAWS_AT_ONCE, NUMBERS_AT_ONCE // numbers) // count)
         for start in range(0, len(settings), stride):
             batch = settings[start : start + stride]
@@ -215,9 +218,10 @@ class SettingSolver:
             shares: Any = np.zeros(())
             for number in range(rounds if is_drawn else 1):
                 values = self._values(batch, following, self._round(number, each) if is_drawn else None, count)
-                payoffs = table.tabulate(values, len(batch) * count)
+                payoffs = table.tabulate(values, len(batch) * count, terms=moved or None)
                 _check_evidence(payoffs.weights.reshape(-1, count), batch)
-                utilities = utilities + _sums(payoffs.utilities, len(batch))
+                unmoved = sum(self._term_sum(table, term, number, each) for term in still)
+                utilities = utilities + _sums(payoffs.utilities, len(batch)) + unmoved
                 weights = weights + _sums(payoffs.weights, len(batch))
                 if draws_rows:
                     payoffs = table.tabulate(values, count, rng=np.random.default_rng([self.sampling.seed, number]))
@@ -227,6 +231,13 @@ class SettingSolver:
                 self._point(setting, utilities[:, i], weights[:, i], shares[:, i] if shares.ndim else None, uncertain)
                 for i, setting in enumerate(batch)
             ]
+
+    def _term_sum(self, table: PayoffsByDraw, term: int, number: int, each: int) -> Array:
+        """A term that the varied parameters do not reach is the same at every setting, and for every bar."""
+        if (term, number) not in self._term_sums:
+            payoffs = table.tabulate(self._round(number, each)[1], SCRAMBLINGS * each, terms=[term])
+            self._term_sums[term, number] = _sums(payoffs.utilities, 1)
+        return self._term_sums[term, number]
 
     def _following(self, varied: Collection[str]) -> set[str]:
         """Return the varied parameters, and those that change with them."""
