@@ -183,7 +183,7 @@ def gestures(page, size):
     yield "predict decisions", pressing("Predict")
     page.get_by_role("tab", name="Learn the tables").click()
     page.get_by_label("Prior strength").fill("50")
-    yield "fit", pressing("Learn")
+    yield "fit", lambda: (press(page, "Learn"), page.get_by_role("button", name="Use this in my network").wait_for())
     go_to(page, "Judgement")
     page.get_by_text("Pool", exact=True).click()
     page.get_by_label("One expert's").fill("\n".join(f"lognormal({100 + n}, 1.5)" for n in range(size // 10 + 1)))

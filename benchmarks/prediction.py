@@ -1,5 +1,6 @@
 """`predict` against a pyAgrum loop: 50,000 cases of text, with a column for every node and 30% of cells empty."""
 
+import statistics
 from functools import partial
 
 import numpy as np
@@ -25,6 +26,12 @@ def loop(engine, target, cases):
     return [h.pyagrum_beliefs(engine, [target], evidence)[0] for evidence in rows]
 
 
+def first_call(name, cases, **options):
+    """One call is noisy, so this is the median over five freshly opened networks."""
+    calls = (partial(bn.predict, h.load(name), targets=[TARGETS[name]], **options) for _ in range(5))
+    return statistics.median(h.timed(call, cases)[0] for call in calls)
+
+
 def run(names=TARGETS):
     h.heading(
         "network",
@@ -42,10 +49,10 @@ def run(names=TARGETS):
         network, target = h.load(name), TARGETS[name]
         predict = partial(bn.predict, network, targets=[target])
         tables = [draw_cases(network, [], CASES, seed) for seed in range(4)]
-        first, found = h.timed(predict, tables[0])
+        first, found = first_call(name, tables[0]), predict(tables[0])
         later, _ = h.time_each(predict, tables[1:])
         as_objects, _ = h.time_each(predict, [table.astype(object) for table in tables[1:]])
-        with_logs, _ = h.timed(partial(bn.predict, h.load(name), targets=[target], log_probability=True), tables[0])
+        with_logs = first_call(name, tables[0], log_probability=True)
         engines = h.pyagrum_engines(h.to_pyagrum(network))
         theirs, expected = min((h.timed(loop, e, target, tables[0][:PEER_CASES]) for e in engines), key=lambda r: r[0])
         np.testing.assert_allclose(found[:PEER_CASES], expected, rtol=0, atol=1e-9)
