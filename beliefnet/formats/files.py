@@ -1,5 +1,6 @@
 """Opening and saving networks, with the format chosen by the file's suffix."""
 
+import codecs
 import contextlib
 import csv
 import gzip
@@ -123,7 +124,7 @@ def _read(stream: BinaryIO, filename: str, encoding: str | None = None) -> Netwo
         if (size := size + len(chunk)) > MOST_FILE_BYTES:
             raise TooLargeError(f"it is past the limit of {MOST_FILE_BYTES // 10**6} MB.")
     whole = b"".join(chunks)
-    if encoding or (suffix in (".net", ".bif") and not whole.isascii()):
+    if encoding or whole.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         whole = XML_DECLARATION.sub("", decode(whole, encoding)).encode()  # every reader, and `restore`, takes UTF-8
     return toml.read(whole) if suffix == ".toml" else _read_foreign(whole, suffix)
 

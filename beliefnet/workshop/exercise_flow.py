@@ -49,18 +49,15 @@ class ExerciseStep:
         return len(self.guesses) >= len(self.exercise.questions)
 
     def withheld(self, evidence: Evidence, do: Evidence) -> set[str]:
-        """Return the nodes whose figures, as priors or under a canvas's findings, answer a question with no guess."""
+        """Return the nodes whose figures could answer a question with no guess. After a click, any of theirs could."""
         network, now, names = self.exercise.network, self.question, set[str]()
-        on_canvas: list[tuple[Evidence, Evidence]] = [(evidence, do), ({}, do), ({}, {})]
-        in_working: list[tuple[Evidence, Evidence]] = [(now.given, now.do), ({}, now.do), ({}, {})]
+        is_clicked, in_working = (evidence, do) != (now.given, now.do), now.hypothesis and now.hypothesis[0]
         for later in self.exercise.questions[len(self.guesses) :]:
             if not isinstance(later, Belief):
                 names |= {node.name for node in network.nodes if node.kind != "chance"}
-            elif (asked := (later.given, later.do)) in on_canvas:
-                name = network[later.node].name
-                if not (now.hypothesis and name == now.hypothesis[0] and asked in in_working):
-                    names.add(name)
-        return names
+            elif is_clicked or (later.given, later.do) in ((now.given, now.do), ({}, {}), ({}, now.do)):
+                names.add(network[later.node].name)
+        return names if is_clicked else names - {in_working}
 
     @property
     def can_retract(self) -> bool:

@@ -1,5 +1,6 @@
 """A draft network with its evidence and hypothesis, and the answers that the canvas shows, each computed once."""
 
+import copy
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -107,6 +108,11 @@ class CachedInference:
             return replace(new, held=vars(self).get("claim", self.held)) if self.evidence else new
         earlier = self.beliefs if self.is_ready("beliefs") and isinstance(self.beliefs, Beliefs) else None
         return replace(new, earlier=earlier, held=self.claim if self.evidence and new.evidence else None)
+
+    def without_earlier(self) -> "CachedInference":
+        """Return a copy that keeps its answers, but not those from before the last change."""
+        vars(new := copy.copy(self))["earlier"] = None
+        return new
 
     @cached_property
     def assumed(self) -> Network:

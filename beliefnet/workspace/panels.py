@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import Any, NotRequired, TypedDict
 
 from beliefnet.analysis.posteriors.marginals import Beliefs
@@ -77,6 +78,8 @@ def canvas(
     It has the figures of some nodes `withheld`, while those would answer a later question.
     """
     work = history.work
+    if not ranked:  # what a click moved from, or to, could answer a later question too
+        work = replace(work, inference=work.inference.without_earlier())
     view, inference = work.view, work.inference
     graph_first = _is_graph_first(history) and not (view.building or concealed)
     if (folded := work.draft.folded) and work.draft.drawn:

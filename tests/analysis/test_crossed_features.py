@@ -44,9 +44,14 @@ def test_an_option_is_evidence_only_beside_what_opens_it():
     build = bn.Decision("Build", ["tower", "shed"], observes=["Survey"], only_if={"tower": "Survey != 'bad'"})
     survey = bn.Chance("Survey", ["good", "fair", "bad"], table=[0.3, 0.3, 0.4])
     net = bn.Network([survey, build, bn.Utility("U", ["Build"], [5, 1])])
-    with pytest.raises(bn.EvidenceError, match="Give what was seen of Survey"):
+    with pytest.raises(bn.EvidenceError, match="only beside what was seen of Survey"):
         bn.sample(net, 10, {"Build": "tower"})
     assert bn.beliefs(net, {"Build": "tower", "Survey": bn.RuledOut("bad")})["Survey"]["good"] == pytest.approx(0.5)
+    cases = pd.DataFrame({"Survey": ["good", "bad", None], "Build": "tower"})
+    with pytest.raises(bn.EvidenceError, match="Row 2: Build = tower"):
+        bn.predict(net, cases, ["Survey"])
+    with pytest.raises(bn.ImpossibleEvidenceError, match="Row 1 shows an option"):
+        bn.fit(net, cases[:2])
     assert bn.beliefs(net, {"Build": "shed"})["Survey"]["bad"] == pytest.approx(0.4)
 
 

@@ -192,7 +192,7 @@ def test_a_network_in_a_given_encoding(name, encoding, tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore::beliefnet.ConversionWarning")
-@pytest.mark.parametrize("name", ["a.net", "a.bif"])
+@pytest.mark.parametrize("name", ["a.net", "a.bif", "a.xdsl", "a.toml"])
 def test_an_export_that_is_saved_again_as_utf16_keeps_its_names_and_costs(name, tmp_path):
     bn.save(bn.Network([bn.Chance("Wet grass", table=0.5, cost=3)]), file := tmp_path / name)
     file.write_bytes(file.read_text(encoding="utf-8").encode("utf-16"))

@@ -84,3 +84,8 @@ def test_a_click_that_enters_a_later_questions_evidence_does_not_answer_it():
     assert not step.withheld(history.work.inference.evidence, {})
     history.change(actions.toggle, "Thunder", "yes")
     assert step.withheld(history.work.inference.evidence, {}) == {"Fox"}
+    for _ in range(2):  # and once it is withdrawn again
+        withheld = step.withheld(history.work.inference.evidence, {})
+        assert "14.9%" not in str(panels.canvas(history, ranked=False, withheld=withheld))
+        assert "14.9%" in str(panels.canvas(history))
+        history.change(actions.toggle, "Thunder", "yes")

@@ -10,7 +10,7 @@ from beliefnet.analysis.evidence.impossible import refuse_closed_options
 from beliefnet.inference.draws import FEWEST_EFFECTIVE_DRAWS
 from beliefnet.inference.engine import Engine, Findings
 from beliefnet.inference.factors import Scope
-from beliefnet.model.errors import ImpossibleEvidenceError, PrecisionError
+from beliefnet.model.errors import EvidenceError, ImpossibleEvidenceError, PrecisionError
 from beliefnet.model.network import Network
 
 if TYPE_CHECKING:
@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 WEIGHTS_AT_ONCE = 4_000_000
 
 
-def shows_closed_option(network: Network, cases: Cases, done: Findings) -> np.ndarray:
-    """Say of each case whether it shows an option that its findings and the interventions make unavailable."""
+def shows_closed_option(network: Network, cases: Cases, done: Findings, index: "pd.Index[Any]") -> np.ndarray:
+    """Say of each case whether it shows an option that is unavailable, and refuse one that leaves that open."""
     conditions = network.conditions
     if not (decisions := conditions.options.keys() & cases.columns.keys()):
         return np.zeros(cases.size, dtype=bool)
@@ -32,6 +32,8 @@ def shows_closed_option(network: Network, cases: Cases, done: Findings) -> np.nd
             refuse_closed_options(network, [*filter(None, distinct.readings(kind)), *done])
         except ImpossibleEvidenceError:
             closed[kind] = True
+        except EvidenceError as error:
+            raise EvidenceError(f"Row {index[int((kinds == kind).argmax())]}: {error}") from None
     return np.asarray(closed[kinds])
 
 

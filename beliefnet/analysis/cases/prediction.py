@@ -11,6 +11,7 @@ from beliefnet.analysis.cases.checks import check_effective_draws, shows_closed_
 from beliefnet.analysis.cases.columns import CaseTable, check_decisions_made
 from beliefnet.analysis.cases.joints import Cases
 from beliefnet.analysis.cases.sequences import is_long
+from beliefnet.analysis.evidence.deciding_over_time import with_costs_at_every_step
 from beliefnet.analysis.influence_diagrams.diagram import Memory
 from beliefnet.analysis.influence_diagrams.risk import Risk
 from beliefnet.analysis.progress import Progress, tracking
@@ -123,6 +124,7 @@ def predict(
             )
         targets = network.timeline.at_every_step(targets)
     if costs is not None:
+        network, costs = with_costs_at_every_step(network, costs)
         network = with_costs(network, read_costs(network, costs))
     if do is not None and network.findings(do):
         network = intervened(network, do)
@@ -154,7 +156,7 @@ def predict(
             else:
                 beliefs[:, part], possible[part] = runner.case_beliefs(columns, len(index), wanted, done)
             findings = Cases(columns, len(index))
-            closed = start + np.flatnonzero(shows_closed_option(network, findings, settings))
+            closed = start + np.flatnonzero(shows_closed_option(network, findings, settings, index))
             beliefs[:, closed], logs[closed], possible[closed] = np.nan, -np.inf, False
             check_effective_draws(runner, plain.hidden, findings, possible[part], index)
             for row in adviser.advise(columns, possible[part]) if adviser.headings else ():

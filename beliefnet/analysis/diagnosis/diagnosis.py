@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from beliefnet.analysis.diagnosis.information import bits_about_faults, mutual_bits
+from beliefnet.analysis.evidence.deciding_over_time import with_costs_at_every_step
 from beliefnet.analysis.evidence.query import Query
 from beliefnet.analysis.explanation.explain import read_hypothesis
 from beliefnet.analysis.explanation.weights import (
@@ -215,6 +216,7 @@ def diagnose(
     >>> found.faults[0].node, round(found.faults[0].belief, 3), found.faults[0].findings_for
     ('lung', 0.103, ('dysp',))
     """
+    network, costs = with_costs_at_every_step(network, costs)
     with Query(network, evidence, engine, do) as query:
         query.engine.marginals(query.findings, ())  # raises if the evidence is impossible
         named = query.network.faults if faults is None else faults

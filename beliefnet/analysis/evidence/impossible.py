@@ -97,8 +97,8 @@ def refuse_closed_options(network: Network, findings: Findings) -> None:
             if not condition.at(states | possible).all():
                 node, names = network.nodes[decision], listing(network.nodes[v].name for v in sorted(unknown))
                 raise EvidenceError(
-                    f"{node.name} = {node.states[states[decision]]} is available only if {condition.formula}. Give "
-                    f"what was seen of {names} as evidence too."
+                    f"{node.name} = {node.states[states[decision]]} is available only if {condition.formula}, so it "
+                    f"can be evidence only beside what was seen of {names}."
                 )
 
 

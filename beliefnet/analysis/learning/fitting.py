@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from beliefnet.analysis.cases.checks import check_effective_draws
+from beliefnet.analysis.cases.checks import check_effective_draws, shows_closed_option
 from beliefnet.analysis.cases.columns import check_decisions_made
 from beliefnet.analysis.cases.joints import Cases
 from beliefnet.analysis.cases.sequences import as_cases
@@ -25,7 +25,7 @@ from beliefnet.inference.draws import USUAL_SAMPLING
 from beliefnet.inference.engine import Column
 from beliefnet.inference.factors import Factors
 from beliefnet.model.convert import NetworkLike
-from beliefnet.model.errors import ConvergenceWarning, QuestionError
+from beliefnet.model.errors import ConvergenceWarning, ImpossibleEvidenceError, QuestionError
 from beliefnet.model.formula_tables import has_cells
 from beliefnet.model.names import several
 from beliefnet.model.network import Network
@@ -135,6 +135,8 @@ def fit(
     if not seen.columns:
         raise QuestionError("There are no cases to learn from.")
     check_decisions_made(network, seen.columns, (), seen.index)
+    if (closed := shows_closed_option(network, Cases(seen.columns, len(seen.counts)), (), seen.index)).any():
+        raise ImpossibleEvidenceError(f"Row {seen.index[closed][0]} shows an option that was not available.", [])
     owners = (shared if network is shared.source else SharedTables(network)).owners
     copies: dict[int, list[int]] = {}  # of each table, those that the cases can bear on
     for variable in filter(owners.__contains__, factors.ancestors(seen.columns)):

@@ -49,7 +49,8 @@ def _floor(value: Any) -> Any:
 
 
 def _round(value: Any, digits: Any = 0.0) -> Any:
-    """Halves go away from zero, as in spreadsheets."""
+    """Halves go away from zero, and a fraction of a digit is dropped, as in spreadsheets."""
+    digits = np.trunc(digits)
     return np.sign(value) * _floor(np.abs(value) * 10.0**digits + 0.5) / 10.0**digits
 
 
