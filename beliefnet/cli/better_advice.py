@@ -32,6 +32,7 @@ def _pointer_to_plan(request: Request, asked: dict[str, Any], net_so_far: float,
     # The planners load only for a network with tests.
     from beliefnet.analysis.evidence.deciding_over_time import with_costs_at_every_step
     from beliefnet.analysis.evidence.query import Query
+    from beliefnet.analysis.influence_diagrams.rare_tails import check_tails
     from beliefnet.analysis.test_selection.points import RunTest
     from beliefnet.analysis.test_selection.problems import DecisionProblem
 
@@ -40,6 +41,7 @@ def _pointer_to_plan(request: Request, asked: dict[str, Any], net_so_far: float,
         problem = DecisionProblem(Query(network, **asked), **options)
         if problem.cells > MOST_CELLS and not problem.offer.is_over_time:
             return UNWEIGHED
+        check_tails(problem.solver)
         plan = problem.plan()
     except BeliefNetError:
         return ""

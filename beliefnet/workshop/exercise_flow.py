@@ -49,15 +49,17 @@ class ExerciseStep:
         return len(self.guesses) >= len(self.exercise.questions)
 
     def withheld(self, evidence: Evidence, do: Evidence) -> set[str]:
-        """Return the nodes whose figures could answer a question with no guess. After a click, any of theirs could."""
+        """Return the nodes whose figures, as priors or under a canvas's findings, answer a question with no guess."""
         network, now, names = self.exercise.network, self.question, set[str]()
-        is_clicked, in_working = (evidence, do) != (now.given, now.do), now.hypothesis and now.hypothesis[0]
+        is_clicked, in_working = (evidence, do) != (now.given, now.do), (now.hypothesis or [""])[0]
         for later in self.exercise.questions[len(self.guesses) :]:
             if not isinstance(later, Belief):
                 names |= {node.name for node in network.nodes if node.kind != "chance"}
-            elif is_clicked or (later.given, later.do) in ((now.given, now.do), ({}, {}), ({}, now.do)):
-                names.add(network[later.node].name)
-        return names if is_clicked else names - {in_working}
+            elif is_clicked and (later.given or do) and later.given.items() <= evidence.items() and later.do == do:
+                names.add(network[later.node].name)  # further findings may be screened off, or follow it in the ledger
+            elif (later.given, later.do) in ((evidence, do), ({}, {}), ({}, do)):
+                names |= {network[later.node].name} - {in_working}
+        return names
 
     @property
     def can_retract(self) -> bool:

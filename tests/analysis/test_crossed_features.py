@@ -73,3 +73,18 @@ def test_the_same_cases_are_known_in_a_workbook_and_with_decimal_commas():
     tables = [pd.DataFrame({"Size": cells}) for cells in ([14.23, 3.0], ["14,23", "3"], ["14,24", "3"])]
     first, same, other = (CaseSource("a", net, table, None, None).digest for table in tables)
     assert first == same != other
+
+
+def test_a_tail_that_only_hurts_the_loser_leaves_the_lead_sure_and_is_named_for_a_plan(run, tmp_path):
+    """Under exponential utility a lognormal cost is infinitely bad, so one always waits."""
+    test = bn.Chance("Test", parents=["Ill"], table={"yes": 0.9, "no": 0.2}, cost=5)
+    loss = bn.Utility("U", formula="-c * (Act == 'treat') - loss * (Ill == 'yes') * (Act == 'wait')")
+    members = [bn.Chance("Ill", table=0.3), test, bn.Decision("Act", ["treat", "wait"]), loss]
+    net = bn.Network(members, parameters={"c": "lognormal(60, 3)", "loss": 400})
+    advice = bn.decide(net.at(loss=40), risk=bn.Exponential(2000))
+    assert (advice.best, "within its own error" in repr(advice)) == ("wait", False)
+    with pytest.raises(bn.PrecisionError, match="A risk attitude weighs a long tail"):
+        bn.plan_tests(net, risk=bn.Exponential(500))
+    bn.save(net, path := tmp_path / "costly.toml")
+    code, printed, _ = run("decide", str(path), "--risk", "500")
+    assert (code, "does better" in printed) == (0, False)

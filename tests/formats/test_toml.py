@@ -119,7 +119,7 @@ def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("content", "name", "message"),
     [
-        (TYPED.encode("utf-16"), "a.toml", "not UTF-8"),
+        (f"# Größe\n{TYPED}".encode("cp1252"), "a.toml", "not UTF-8"),
         (TYPED.encode(), "a.docx", "ends in .toml"),
         (gzip.compress(TYPED.encode())[:-9], "a.toml.gz", "ended before"),
         (b"a = " + b"[" * 5000, "a.toml", "nested too deeply"),

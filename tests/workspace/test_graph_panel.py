@@ -78,6 +78,12 @@ def test_a_lagged_arc_is_laid_out_like_any_other_unless_it_closes_a_cycle():
     assert places["Work"][1] > places["Wear"][1]
 
 
+def test_a_later_questions_evidence_is_known_among_other_findings():
+    (exercise,) = workshop.exercises(["16"])
+    first, _, third, *_ = exercise.questions
+    assert ExerciseStep(exercise, ("50%",)).withheld({**first.given, **third.given}, {}) == {third.node}
+
+
 def test_a_click_that_enters_a_later_questions_evidence_does_not_answer_it():
     (exercise,) = workshop.exercises(["17"])
     step, history = ExerciseStep(exercise, ("50%",)), EditHistory(Work.on(exercise.network, {"Squawking": "yes"}))

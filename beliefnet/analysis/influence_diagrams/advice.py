@@ -130,7 +130,8 @@ class Advice(Result):
             return [0.0] * (len(self.options) + 1)
         scatter = solver.query.standard_errors(lambda query: with_lead(self._option_worths(solver.on(query))))
         missed = missed_by_option(solver, np.array(list(self.options.values())))
-        return list(np.hypot(scatter, with_lead(missed)).tolist())
+        *by_option, of_lead = with_lead(missed)
+        return list(np.hypot(scatter, [*by_option, min(0, of_lead)]).tolist())  # a wider lead is no less sure
 
     def _option_worths(self, solver: Solver) -> list[float]:
         return solver.worths(np.array(list(option_prospects(solver.strategy).values())))

@@ -30,12 +30,17 @@ class _Tails(NamedTuple):
     missed: Array  # [tail][cell]: what each tail would add to those
     last_draws: Array  # [tail][cell]: what the one draw at each edge adds
     surprises: Array  # [tail][cell]: and how much of that an average draw would not
+    has_attitude: bool
 
     def refusal(self, tail: int, effect: str) -> PrecisionError:
+        remedy = (
+            "A risk attitude weighs a long tail heavily: bound that parameter with min or max, or be less averse."
+            if self.has_attitude
+            else "Make the rare event a chance node with its own probability, or bound that parameter."
+        )
         return PrecisionError(
             f"Values of {self.names[tail]} beyond about {self.edges[tail]:.3g} are too rare to be drawn, but they "
-            f"matter enough to {effect}. Take more draws, or make the rare event a chance node with its own "
-            "probability."
+            f"matter enough to {effect}. {remedy}"
         )
 
 
@@ -83,7 +88,8 @@ def _follow(table: PayoffsByDraw, halvings: int, setting: Mapping[str, float] | 
     edges = [float(values[name][tail * len(places)]) for tail, name in enumerate(names)]
     last_draws = np.einsum("t,t...->t...", shares, payoffs.utilities[:: len(places)])
     surprises = last_draws - np.multiply.outer(shares * payoffs.weights[:: len(places)], drawn)
-    return _Tails(names, edges, drawn, missed, last_draws, surprises) if np.isfinite(missed).all() else None
+    found = _Tails(names, edges, drawn, missed, last_draws, surprises, bool(table.solver.attitude))
+    return found if np.isfinite(missed).all() else None
 
 
 def check_tails(solver: Solver, setting: Mapping[str, float] | None = None) -> None:

@@ -154,7 +154,7 @@ class AdviceSensitivity(Sensitivity):
 
     def _begin(self, problem: DecisionProblem, plan: Plan, odds_factor: float) -> None:
         self.given, self.subject, self.odds_factor = plan.given, plan.measure, odds_factor
-        self._parameters = problem.query.source.parameters
+        self._parameters, self.is_averaged = problem.query.source.parameters, problem.query.is_averaged
         self._found: dict[int, list[AdviceChange]] = {}
 
     def _finish(self, rounding: float) -> None:

@@ -33,6 +33,7 @@ def turning_points(found: Recommendation, words: Words) -> Section:
         rows.append([capital(words.number(change.parameter)), now, switch + mark, capital(say_turn(change, words))])
     table: Document = [Table(["Number", "Now", "If it is", "Just past that"], "<>><", rows)] if rows else []
     more = len({str(each.parameter) for each in varied.changes} - {str(each.parameter) for each in shown})
+    further = f"At least {more:,} other" if varied.unchecked else f"{more:,} other"
     following = {change.parameter.node: change.moves_too for change in shown if change.moves_too}
 
     def quoted(name: str) -> str:
@@ -40,10 +41,10 @@ def turning_points(found: Recommendation, words: Words) -> Section:
 
     notes = [
         "† is beyond the plausible range." if rows and shown[-1].distance > 1 else "",
-        f"{more:,} other {'number' if more == 1 else 'numbers'} could also change it." if more > 0 else "",
+        f"{further} {'number' if more == 1 else 'numbers'} could also change it." if more > 0 else "",
         "" if rows else "No one number that was searched changes the advice.",
         RANGES if varied.is_afresh else RANGES.replace(", and the whole plan is chosen afresh", ""),
-        *(say_moving_too(quoted(name), list(map(quoted, others))) for name, others in following.items()),
+        *(say_moving_too(quoted(name), list(map(quoted, moving))) for name, moving in following.items()),
         FURTHER_ON if rows else "",
         TRIED if found.network.parameters and varied.is_afresh else "",
         *say_what_was_not_searched(varied, quoted),

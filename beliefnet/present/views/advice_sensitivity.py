@@ -13,6 +13,7 @@ OPENING = (
     "A number changes at every step at once. Changes were sought up to the first choice that follows a result: later "
     "steps of the plan can change sooner."
 )
+SAMPLED = "These values come from random draws of the uncertain numbers, so their last digits are not sure."
 POINT_BASED = "At other values the plan was found from the likelier beliefs only, so these figures are approximate."
 
 
@@ -35,6 +36,7 @@ def say_what_was_not_searched(found: AdviceSensitivity, name: Callable[[str], st
         ),
         OPENING: found.is_of_opening,
         POINT_BASED: found.is_point_based,
+        SAMPLED: found.is_averaged and found.changes,
         f"For want of time, {count} not searched, in {unchecked}.": found.unchecked,
         f"Some numbers of {some(found.unnamed)} were not varied, for want of a name or a range.": found.unnamed,
         f"Too costly to vary: {some(found.left_out)}.": found.left_out,

@@ -73,6 +73,11 @@ def _options(advice: Advice, measure: str) -> Document:
         return notes
     if advice.is_averaged:
         notes.append(_say_averaged(max(advice.errors.values())))
+        if (
+            advice.best
+            and max(advice.errors.values()) > abs(advice.options[advice.best]) > 10 * advice.errors[advice.best]
+        ):
+            notes.append(f"That is the largest: for {advice.best} it is {say_number(advice.errors[advice.best], 1)}.")
         worths = sorted(advice.options.values())
         if advice.best and len(worths) > 1 and 0 < worths[-1] - worths[-2] < 3 * advice.lead_error:
             notes.append("The lead of the best option is within its own error. Take more draws to be sure of it.")
