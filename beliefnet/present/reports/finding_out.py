@@ -86,7 +86,7 @@ def _all_parameters(found: Recommendation, words: Words) -> Document:
     evpi = found.ranking.parameters_evpi
     if not evpi or evpi.value <= 2 * evpi.error or len(found.network.parameters.uncertain) < 2:
         return []
-    worth = words.amounts.say(evpi.value, 2)
+    worth = words.amounts.say(evpi.value, 3)
     return [
         f"Knowing all the uncertain numbers would be worth {worth} (their EVPI). No research on them can be worth more."
     ]
@@ -100,7 +100,7 @@ def _unknowns(words: Words, others: list[Candidate]) -> Document:
     rows = [
         [
             _heading(words, name),
-            words.amounts.say(worths[name], 2),
+            words.amounts.say(worths[name], 3),
             Bar(worths[name] / worths[ranked[0]]),
         ]
         for name in ranked
