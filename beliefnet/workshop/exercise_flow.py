@@ -52,10 +52,16 @@ class ExerciseStep:
         """Return the nodes whose figures, as priors or under a canvas's findings, answer a question with no guess."""
         network, now, names = self.exercise.network, self.question, set[str]()
         is_clicked, in_working = (evidence, do) != (now.given, now.do), (now.hypothesis or [""])[0]
+
+        def settled(*given: Evidence) -> set[tuple[str, object]]:
+            """A state is the same whether it is seen, set, or all that is left."""
+            findings = (finding for each in given for finding in network.findings(each))
+            return {(each.node, each.text if each.state is None else each.state) for each in findings}
+
         for later in self.exercise.questions[len(self.guesses) :]:
             if not isinstance(later, Belief):
                 names |= {node.name for node in network.nodes if node.kind != "chance"}
-            elif is_clicked and (later.given or do) and later.given.items() <= evidence.items() and later.do == do:
+            elif is_clicked and set() < settled(later.given, later.do) <= settled(evidence, do):
                 names.add(network[later.node].name)  # further findings may be screened off, or follow it in the ledger
             elif (later.given, later.do) in ((evidence, do), ({}, {}), ({}, do)):
                 names |= {network[later.node].name} - {in_working}

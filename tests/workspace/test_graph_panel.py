@@ -81,7 +81,10 @@ def test_a_lagged_arc_is_laid_out_like_any_other_unless_it_closes_a_cycle():
 def test_a_later_questions_evidence_is_known_among_other_findings():
     (exercise,) = workshop.exercises(["16"])
     first, _, third, *_ = exercise.questions
-    assert ExerciseStep(exercise, ("50%",)).withheld({**first.given, **third.given}, {}) == {third.node}
+    step = ExerciseStep(exercise, ("50%",))
+    for given in {**first.given, **third.given}, {"Hint": bn.RuledOut("no")}, {"Hint": bn.SetBelief(1)}:
+        assert step.withheld(given, {}) == step.withheld(given, {"Echo": "yes"}) == {third.node}
+    assert step.withheld({}, third.given) == {third.node}
 
 
 def test_a_click_that_enters_a_later_questions_evidence_does_not_answer_it():
