@@ -5,6 +5,7 @@ const FOCUS_WAIT_MS = 2000;
 // Where one press brings up the next question under the same finger or key.
 const ONE_PRESS_EACH = ".st-key-dialogue, .st-key-exercise-buttons, .st-key-hand-ins";
 let lastEnter = -Infinity;
+let finishedField = null;
 
 function swallow(event) {
   event.preventDefault();
@@ -33,9 +34,22 @@ addEventListener(
   true,
 );
 
+// A field keeps the cursor after Enter or a choice from its list, though the user is done with it.
+function noteFinishedField(event) {
+  const isFinishing = event.key === "Enter" || event.target.closest?.('[role="option"]');
+  finishedField = isFinishing ? document.activeElement : null;
+}
+for (const type of ["keydown", "pointerdown", "input"]) addEventListener(type, noteFinishedField, true);
+
+function isTypingElsewhere(label) {
+  const active = document.activeElement;
+  return active.matches(":read-write") && active !== finishedField && active.getAttribute("aria-label") !== label;
+}
+
 // The field may be drawn a moment after the script that asks for it.
 export function focusField(label, onTouch, until = performance.now() + FOCUS_WAIT_MS) {
   if (!onTouch && matchMedia("(pointer: coarse)").matches) return;
+  if (isTypingElsewhere(label)) return;
   const field = document.querySelector(`[data-stale="false"] input[aria-label="${label}"]`);
   if (field) field.focus();
   else if (performance.now() < until) setTimeout(focusField, 20, label, onTouch, until);

@@ -73,6 +73,21 @@ def test_an_exercise_is_guessed_explored_and_handed_in(page):
     expect(page.get_by_text("The answer is 10.8%. The room: median 33%")).to_be_visible()
 
 
+def test_the_guess_field_takes_the_cursor_only_from_a_finished_field(page):
+    go_to(page, "Workshop")
+    focused = page.locator("input:focus")
+    expect(focused).to_have_accessible_name("Your guess")
+    page.get_by_role("combobox", name="Exercise", exact=True).fill("The wet grass")
+    page.evaluate('import("/canvas/frame.js").then((frame) => frame.focusField("Your guess", true))')  # a slow page
+    expect(focused).to_have_accessible_name("Exercise")
+    page.get_by_role("option", name="7. The wet grass", exact=True).click()
+    expect(focused).to_have_accessible_name("Your guess")
+    settle(page)
+    page.get_by_role("spinbutton", name="Seed").fill("3")
+    page.keyboard.press("Enter")
+    expect(focused).to_have_accessible_name("Your guess")
+
+
 def test_two_tabs_keep_each_others_guesses(page):
     go_to(page, "Workshop")
     expect(page.get_by_label("Your guess")).to_be_visible()
