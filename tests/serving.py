@@ -106,8 +106,12 @@ def download(page, button):
 
 
 def answer(page, text):
+    """Answer a dialogue's prompt, and wait for the reply, which a busy server may not have begun after `settle`."""
     page.get_by_label("Your answer").fill(text)
+    shown = 'document.querySelector(".st-key-dialogue")?.textContent'
+    asked = page.evaluate(shown)
     page.keyboard.press("Enter")
+    page.wait_for_function(f"(asked) => {shown} !== asked", arg=asked)
     settle(page)
 
 
