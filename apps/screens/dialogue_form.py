@@ -17,7 +17,7 @@ from screens.widgets import alert, focus, show
 
 T = TypeVar("T")
 TRANSCRIPT_PIXELS, FEW_ENTRIES = 380, 5
-OVERTAKEN = "These answers have changed in another tab, so that was not taken. This is where they stand now."
+OVERTAKEN = "That was not taken: the answers had moved on, here or in another tab. This is where they stand now."
 
 
 def run_dialogue(key: str, dialogue: Callable[[Interviewer], T]) -> Replay[T]:
