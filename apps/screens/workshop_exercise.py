@@ -145,7 +145,7 @@ def _guess(drawn: ExerciseStep, field: str) -> None:
                 answers.record(exercise, step.with_guess(typed).guesses)
                 store_answers(answers)
             elif step.guesses[step.index] != typed:
-                remark = f"You had answered this in another tab. That guess stands, and “{typed}” was not counted."
+                remark = f"You had already answered this. That guess stands, and “{typed}” was not counted."
                 st.session_state[REMARK] = remark, "note"
         move_to(_place_key(exercise), step.index)
         st.session_state[SENT] = True

@@ -98,7 +98,7 @@ def test_two_tabs_keep_each_others_guesses(page):
     guess(other, "10%")
     expect(other.get_by_text("Right. You said 10%")).to_be_visible()
     guess(page, "20%")
-    expect(page.get_by_text("That guess stands, and “20%” was not counted.")).to_be_visible()
+    expect(page.get_by_text("already answered this. That guess stands, and “20%” was not counted.")).to_be_visible()
     press(page, "I mistyped")
     expect(page.get_by_label("Your guess")).to_be_visible()
     page.get_by_text("My calibration").click()
